@@ -49,7 +49,7 @@ export function encodeBlock(subjects: Iterable<[string, Series]>): EncodedBlock 
   return { fromMs, toMs, body: out.finish() };
 }
 
-interface Block {
+export interface Block {
   subjects: string[];
   stretch(subject: string): Stretch | undefined;
 }
@@ -102,7 +102,11 @@ export function openBlock(body: Uint8Array): Block {
   };
 }
 
-/** All that some blocks hold of one subject. */
+/** All that some blocks hold of one subject. Only the times are decoded so far. */
+export function stretchesIn(blocks: Block[], subject: string): Stretch[] {
+  return blocks.map((block) => block.stretch(subject)).filter((stretch) => stretch !== undefined);
+}
+
 export function seriesIn(blocks: Block[], subject: string): Series {
-  return joinStretches(blocks.map((block) => block.stretch(subject)).filter((stretch) => stretch !== undefined));
+  return joinStretches(stretchesIn(blocks, subject));
 }

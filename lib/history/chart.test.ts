@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { chartOf, stepOf } from "./chart";
+import { chartOf, chartOfParts, stepOf } from "./chart";
+import { hourByHour } from "./hours";
 import { shardOf } from "./layout";
 import { partitionLag, totalLag, writeRates } from "./partitions";
 import { rollUp } from "./rollup";
+import { stretchOf, within } from "./series";
 
 const NONE = Number.NaN;
 
@@ -76,18 +78,44 @@ test("lag leaves out deleted offsets, is never negative, and is unknown without 
   expect([...lag.fields.get("t/0")]).toEqual([NONE, 10, 40, NONE, 0]);
 });
 
-test("a group's lag does not dip while a partition cannot be read", () => {
+/** The same polls as one part, and cut in two at each place. */
+function* inParts(series) {
+  yield [series];
+  for (const atMs of series.times.slice(1)) yield [within(series, 0, atMs - 1), within(series, atMs, Infinity)];
+}
+
+test("a group's lag does not dip while a partition cannot be read", async () => {
   const lags = seriesOf([0, 10, 20, 30], { a: [1, 1, 1, 1], b: [NONE, 50, NONE, 50], never: [NONE, NONE, NONE, NONE] });
-  expect([...totalLag(lags).fields.get("lag")]).toEqual([1, 51, NONE, 51]);
+  for (const parts of inParts(lags)) expect([...(await totalLag(parts)).fields.get("lag")]).toEqual([1, 51, NONE, 51]);
 });
 
-test("a recreated topic has no negative write rate", () => {
-  expect([...writeRates(seriesOf([0, 10, 20, 30], { end: [100, 150, 5, 25] })).fields.get("0")]).toEqual([
-    NONE,
-    5,
-    NONE,
-    2,
-  ]);
+test("a group's lag is unknown through a whole hour in which a partition cannot be read", async () => {
+  const hours = [seriesOf([0], { a: [1], b: [2] }), seriesOf([3600], { a: [1] }), seriesOf([7200], { a: [1], b: [3] })];
+  expect([...(await totalLag(hours)).fields.get("lag")]).toEqual([3, NONE, 4]);
+});
+
+test("write rates go on from hour to hour, and a recreated topic has no negative one", () => {
+  for (const parts of inParts(seriesOf([0, 10, 20, 30], { end: [100, 150, 5, 25] }))) {
+    expect([...writeRates(parts)].flatMap(({ fields }) => [...fields.get("0")])).toEqual([NONE, 5, NONE, 2]);
+  }
+});
+
+test("a chart that is drawn an hour at a time equals that of the whole", async () => {
+  const poll = fc.tuple(fc.constantFrom(10, 10, 600, 4000), fc.oneof(fc.nat(1000), fc.constant(NONE)));
+  const check = async (polls, cut, fromSeconds) => {
+    const seconds = polls.map((_, at) => polls.slice(0, at + 1).reduce((sum, [pause]) => sum + pause, 0));
+    const series = seriesOf(seconds, { lag: polls.map(([, lag]) => lag) });
+    const range = { fromMs: fromSeconds * 1000, toMs: 20_000_000, points: 7 };
+    const stretches = [within(series, cut * 1000 + 1, Infinity), within(series, 0, cut * 1000)]
+      .filter(({ times }) => times.length > 0)
+      .map(stretchOf);
+    const whole = chartOf(within(series, range.fromMs, range.toMs), range, stepOf(range));
+    const { values, ...rest } = await chartOfParts(hourByHour(stretches, range), range);
+    expect({ ...rest, values: whole.values }).toEqual(whole);
+    expect(values.lag).toEqual(whole.values.lag?.map((mean) => mean && expect.closeTo(mean, 5)));
+  };
+  const polls = fc.array(poll, { maxLength: 40, size: "max" });
+  await fc.assert(fc.asyncProperty(polls, fc.nat(20_000), fc.nat(5000), check), { seed: 7 });
 });
 
 test("a subject's shards never change", () => {

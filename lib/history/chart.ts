@@ -1,6 +1,6 @@
 import { MINUTE_MS, SECOND_MS } from "@/lib/model/units";
 import { ROLLED, rollUp } from "./rollup";
-import type { Series } from "./series";
+import { joinStretches, type Series, type Stretch, stretchOf } from "./series";
 
 export const CHART_POINTS = 500;
 
@@ -55,44 +55,73 @@ export function stepOf({ fromMs, toMs, points = CHART_POINTS }: ChartRange, reso
   return resolutionMs * Math.max(1, Math.ceil((toMs - fromMs) / points / resolutionMs));
 }
 
-/** For each point its time, and its index among the rolled-up samples or -1. */
-function layOut(sampled: Float64Array, rolled: Float64Array, range: ChartRange, stepMs: number): [number, number][] {
-  const points: [number, number][] = [];
+interface Points {
+  times: number[];
+  /** For each, its index among the rolled-up samples, or -1. */
+  indexes: number[];
+}
+
+function layOut(sampled: Float64Array, rolled: Float64Array, range: ChartRange, stepMs: number): Points {
+  const points: Points = { times: [], indexes: [] };
+  const add = (atMs: number, index: number): void => {
+    points.times.push(atMs);
+    points.indexes.push(index);
+  };
   let next = 0;
   for (let index = 0; index <= rolled.length; index++) {
-    const beforeMs = rolled[index - 1] ?? range.fromMs;
-    while (index > 0 && sampled[next] <= beforeMs) next++;
-    const afterMs = sampled[next] ?? range.toMs;
+    const beforeMs = index > 0 ? rolled[index - 1] : range.fromMs;
+    while (index > 0 && next < sampled.length && sampled[next] <= beforeMs) next++;
+    const afterMs = next < sampled.length ? sampled[next] : range.toMs;
     const firstEmpty = Math.floor(beforeMs / stepMs) + 1;
     const endEmpty = Math.floor(afterMs / stepMs);
     // Steps finer than the poll interval are empty with nothing missed.
     if (firstEmpty < endEmpty && missedPolls(sampled, next, afterMs - beforeMs)) {
-      for (let step = firstEmpty; step < endEmpty; step++) points.push([(step + 0.5) * stepMs, -1]);
+      for (let step = firstEmpty; step < endEmpty; step++) add((step + 0.5) * stepMs, -1);
     }
-    if (index < rolled.length) points.push([rolled[index], index]);
+    if (index < rolled.length) add(rolled[index], index);
   }
   return points;
 }
 
-/** `series` lies within the range. Each of its fields has one column, or has been rolled up. */
-export function chartOf<Name extends string>(series: Series, range: ChartRange, stepMs: number): Chart<Name> {
-  const { times, fields } = rollUp(series, stepMs);
-  const points = layOut(series.times, times, range, stepMs);
+function draw<Name extends string>(
+  sampled: Float64Array,
+  { times, fields }: Series,
+  range: ChartRange,
+  stepMs: number,
+): Chart<Name> {
+  const points = layOut(sampled, times, range, stepMs);
   const known = [...fields].filter(([, values]) => values.some((value) => !Number.isNaN(value)));
   const lines = (column: number): Lines<Name> => {
     const line = (values: Float64Array): (number | null)[] =>
-      points.map(([, index]) => {
+      points.indexes.map((index) => {
         const value = index < 0 ? Number.NaN : values[column * times.length + index];
         return Number.isNaN(value) ? null : Math.round(value * 1e6) / 1e6;
       });
     return Object.fromEntries(known.map(([name, values]) => [name, line(values)])) as Lines<Name>;
   };
   return {
-    times: points.map(([time]) => time),
+    times: points.times,
     stepMs,
     values: lines(ROLLED.mean),
     min: lines(ROLLED.min),
     max: lines(ROLLED.max),
     newestAtMs: times.at(-1) ?? null,
   };
+}
+
+/** `series` lies within the range. Each of its fields has one column, or has been rolled up. */
+export function chartOf<Name extends string>(series: Series, range: ChartRange, stepMs: number): Chart<Name> {
+  return draw(series.times, rollUp(series, stepMs), range, stepMs);
+}
+
+/** The chart of a series that comes in parts, of which only one is held at a time. */
+export async function chartOfParts(parts: AsyncIterable<Series> | Iterable<Series>, range: ChartRange): Promise<Chart> {
+  const stepMs = stepOf(range);
+  const sampled: Stretch[] = [];
+  const rolled: Stretch[] = [];
+  for await (const part of parts) {
+    sampled.push(stretchOf({ times: part.times, fields: new Map() }));
+    rolled.push(stretchOf(rollUp(part, stepMs)));
+  }
+  return draw(joinStretches(sampled).times, rollUp(joinStretches(rolled), stepMs), range, stepMs);
 }

@@ -1,6 +1,6 @@
 import { SECOND_MS } from "@/lib/model/units";
 import { nearEnd, offsetColumns, offsetFields } from "./offsets";
-import { columnsOf, type Series } from "./series";
+import { columnsOf, joinStretches, type Series, type Stretch, stretchOf, within } from "./series";
 
 // Figures derived from what is stored by partition. Each has a field of one column for each partition.
 
@@ -53,17 +53,34 @@ export function partitionLag(commits: Series, topics: Map<string, Series>): Seri
  * The sum over the committed partitions, in a field named "lag". It is missing at a poll that could
  * not read a partition which is known before and after it, since the sum would dip there.
  */
-export function totalLag({ times, fields }: Series): Series {
-  const total = new Float64Array(times.length);
-  const counted = new Uint8Array(times.length);
-  const isKnown = (value: number): boolean => !Number.isNaN(value);
-  for (const lag of fields.values()) {
-    const [first, last] = [lag.findIndex(isKnown), lag.findLastIndex(isKnown)];
-    if (first < 0) continue;
-    addInto(total, lag, first, last);
-    counted.fill(1, first, last + 1);
+export async function totalLag(hours: AsyncIterable<Series> | Iterable<Series>): Promise<Series> {
+  const totals: Stretch[] = [];
+  const lastKnown = new Map<string, number>();
+  const unread: [from: number, to: number][] = [];
+  let polls = 0;
+  for await (const { times, fields } of hours) {
+    const total = new Float64Array(times.length);
+    const counted = new Uint8Array(times.length);
+    for (const [name, lag] of fields) {
+      const [first, last] = [lag.findIndex(isKnown), lag.findLastIndex(isKnown)];
+      if (first < 0) continue;
+      addInto(total, lag, first, last);
+      counted.fill(1, first, last + 1);
+      const before = lastKnown.get(name);
+      if (before !== undefined && before + 1 < polls + first) unread.push([before + 1, polls + first]);
+      lastKnown.set(name, polls + last);
+    }
+    for (let index = 0; index < total.length; index++) if (!counted[index]) total[index] = Number.NaN;
+    totals.push(stretchOf({ times, fields: new Map([["lag", total]]) }));
+    polls += times.length;
   }
-  return { times, fields: new Map([["lag", total.map((sum, index) => (counted[index] ? sum : Number.NaN))]]) };
+  const joined = joinStretches(totals);
+  for (const [from, to] of unread) joined.fields.get("lag")?.fill(Number.NaN, from, to);
+  return joined;
+}
+
+function isKnown(value: number): boolean {
+  return !Number.isNaN(value);
 }
 
 function addInto(total: Float64Array, values: Float64Array, first: number, last: number): void {
@@ -81,23 +98,30 @@ function ratesOf(ends: Float64Array, times: Float64Array): Float64Array {
 }
 
 /** Offsets written a second since the poll before, in fields named for the partition. */
-export function writeRates(topic: Series): Series {
-  const { times } = topic;
-  const rates = offsetColumns(topic, "end").map((end, partition): [string, Float64Array] => [
-    String(partition),
-    ratesOf(nearEnd(end, end), times),
-  ]);
-  return { times, fields: new Map(rates) };
+export function* writeRates(hours: Iterable<Series>): Iterable<Series> {
+  let lastPoll: Stretch[] = [];
+  for (const hour of hours) {
+    const topic = joinStretches([...lastPoll, stretchOf(hour)]);
+    const skipped = topic.times.length - hour.times.length;
+    const rates = offsetColumns(topic, "end").map((end, partition): [string, Float64Array] => [
+      String(partition),
+      ratesOf(nearEnd(end, end), topic.times).subarray(skipped),
+    ]);
+    yield { times: hour.times, fields: new Map(rates) };
+    lastPoll = [stretchOf(within(hour, hour.times[hour.times.length - 1], Number.POSITIVE_INFINITY))];
+  }
 }
 
 /** Seconds behind the time of the poll, in fields named "topic/partition". */
-export function watermarkAges(watermarks: Series): Series {
-  const { times } = watermarks;
-  const ages = [...watermarks.fields.keys()].flatMap((topic) =>
-    columnsOf(watermarks, topic).map((column, partition): [string, Float64Array] => [
-      `${topic}/${partition}`,
-      column.map((watermarkMs, index) => (times[index] - watermarkMs) / SECOND_MS),
-    ]),
-  );
-  return { times, fields: new Map(ages) };
+export function* watermarkAges(hours: Iterable<Series>): Iterable<Series> {
+  for (const watermarks of hours) {
+    const { times } = watermarks;
+    const ages = [...watermarks.fields.keys()].flatMap((topic) =>
+      columnsOf(watermarks, topic).map((column, partition): [string, Float64Array] => [
+        `${topic}/${partition}`,
+        column.map((watermarkMs, index) => (times[index] - watermarkMs) / SECOND_MS),
+      ]),
+    );
+    yield { times, fields: new Map(ages) };
+  }
 }

@@ -54,7 +54,7 @@ export async function thresholdPreview(store: Store, query: z.output<typeof prev
   const { metric } = given;
   const nowMs = Date.now();
   const stored = { family: "gauges" as const, stage: SEALED.raw, fromMs: nowMs - RANGES[range], toMs: nowMs };
-  const [{ times, fields }] = await readSeries(store.db, [SUBJECTS.pipeline(id)], stored);
+  const { times, fields } = await readSeries(store.db, SUBJECTS.pipeline(id), stored);
   const samples: Sample[] = [];
   fields.get(metric)?.forEach((value, index) => {
     if (!Number.isNaN(value)) samples.push({ atMs: times[index], [metric]: value });

@@ -1,9 +1,10 @@
 import { join, type Sql, sqltag as sql } from "@prisma/client/runtime/client";
-import { openBlock, seriesIn } from "@/lib/history/block";
+import { type Block, openBlock, seriesIn, stretchesIn } from "@/lib/history/block";
+import { type Span, seriesDuring } from "@/lib/history/hours";
 import { type Family, OPEN_SHARDS, openStages, SEALED, STAGES, shardOf } from "@/lib/history/layout";
 import { rollUp } from "@/lib/history/rollup";
 import type { BlockRow } from "@/lib/history/seal";
-import { joinStretches, type Series, stretchOf, within } from "@/lib/history/series";
+import { type Series, type Stretch, stretchOf, within } from "@/lib/history/series";
 import type { Db } from "./store";
 import { upsertRows } from "./upsert";
 
@@ -13,16 +14,18 @@ export async function writeBlocks(tx: Db, site: string, tick: number, blocks: Bl
   await upsertRows(tx, "HistoryBlock", ["family", "stage", "shard", "toMs", "site", "tick"], rows);
 }
 
-interface SeriesQuery {
+interface SeriesQuery extends Span {
   family: Family;
   /** One of `SEALED`, which picks the resolution. */
   stage: number;
-  fromMs: number;
-  toMs: number;
 }
 
-/** The stored series of some subjects, in their order. */
-export async function readSeries(db: Db, subjects: string[], query: SeriesQuery): Promise<Series[]> {
+interface StoredBlock extends Block {
+  stage: number;
+}
+
+/** For each subject, the blocks that may hold it. */
+async function readBlocks(db: Db, subjects: string[], query: SeriesQuery): Promise<StoredBlock[][]> {
   if (subjects.length === 0) return [];
   const { family, stage, fromMs, toMs } = query;
   const select = (stages: number[]): Sql => sql`
@@ -34,19 +37,26 @@ export async function readSeries(db: Db, subjects: string[], query: SeriesQuery)
   const rows = await db.$queryRaw<{ stage: number; shard: number; body: Uint8Array }[]>`
     ${select([stage])} UNION ALL ${select(openStages(stage))}`;
   const blocks = rows.map((row) => ({ stage: Number(row.stage), shard: Number(row.shard), ...openBlock(row.body) }));
+  return subjects.map((subject) => blocks.filter((block) => block.shard === shardOf(subject, block.stage)));
+}
 
-  const { resolutionMs } = STAGES[stage];
-  return subjects.map((subject) => {
-    const own = blocks.filter((block) => block.shard === shardOf(subject, block.stage));
-    const stored = (isRaw: boolean): Series =>
-      seriesIn(
-        own.filter((block) => (STAGES[block.stage].resolutionMs === 0) === isRaw),
-        subject,
-      );
-    const raw = within(stored(true), fromMs, toMs);
-    if (resolutionMs === 0) return raw;
-    return within(joinStretches([stored(false), rollUp(raw, resolutionMs)].map(stretchOf)), fromMs, toMs);
-  });
+/** One subject's stored series. */
+export async function readSeries(db: Db, subject: string, query: SeriesQuery): Promise<Series> {
+  const [blocks] = await readBlocks(db, [subject], query);
+  const stored = (isRaw: boolean): Stretch[] =>
+    stretchesIn(
+      blocks.filter((block) => (STAGES[block.stage].resolutionMs === 0) === isRaw),
+      subject,
+    );
+  const raw = seriesDuring(stored(true), query);
+  const { resolutionMs } = STAGES[query.stage];
+  return resolutionMs === 0 ? raw : seriesDuring([...stored(false), stretchOf(rollUp(raw, resolutionMs))], query);
+}
+
+/** What is stored by partition for each of some subjects, still packed. */
+export async function readPartitions(db: Db, subjects: string[], { fromMs, toMs }: Span): Promise<Stretch[][]> {
+  const blocks = await readBlocks(db, subjects, { family: "partitions", stage: SEALED.raw, fromMs, toMs });
+  return subjects.map((subject, index) => stretchesIn(blocks[index], subject));
 }
 
 /** Each of a site's gauges since a time, decoded one at a time. */

@@ -32,7 +32,7 @@ async function billedHours(db) {
 function look(store) {
   const read = async (db) => {
     const query = { family: "partitions", stage: SEALED.raw, fromMs: 0, toMs: Number.MAX_SAFE_INTEGER };
-    const [{ times }] = await readSeries(db, [SUBJECTS.topic("cluster:orders-events-0")], query);
+    const { times } = await readSeries(db, SUBJECTS.topic("cluster:orders-events-0"), query);
     const { incidents } = await readIncidents({ db }, { limit: 1000 });
     const { estate } = await restoreState(db, "default");
     return {
