@@ -1,6 +1,7 @@
 import { priceFindings } from "@/lib/cost/findings";
 import { initialMeters, meter } from "@/lib/cost/meters";
-import { advanceEstate, type Recent } from "@/lib/estate/advance";
+import { advanceEstate } from "@/lib/estate/advance";
+import type { Recent } from "@/lib/estate/recent";
 import { advanceIncidents } from "@/lib/incidents/advance";
 import { type Estate, emptyEstate } from "@/lib/model/estate";
 import type { EstateEvent } from "@/lib/model/event";

@@ -1,4 +1,4 @@
-import { remember } from "@/lib/estate/recent";
+import { type LastHour, lastHourOf, type Recent, remember, samplesOf } from "@/lib/estate/recent";
 import { SUBJECTS } from "@/lib/history/layout";
 import type { Series } from "@/lib/history/series";
 import type { Estate } from "@/lib/model/estate";
@@ -26,8 +26,8 @@ export function statePartsOf({
 /** Which samples the step would have kept. */
 function rememberedIndexes(times: Float64Array): number[] {
   const indexOf = new Map([...times].map((atMs, index) => [atMs, index]));
-  const kept = times.reduce<Sample[]>((samples, atMs) => remember(samples, { atMs }), []);
-  return kept.map(({ atMs }) => indexOf.get(atMs) as number);
+  const kept = times.reduce<LastHour>((before, atMs) => remember(before, { atMs }), lastHourOf([]));
+  return samplesOf(kept).map(({ atMs }) => indexOf.get(atMs) as number);
 }
 
 function sampleAt({ times, fields }: Series, index: number): Sample {
@@ -35,9 +35,9 @@ function sampleAt({ times, fields }: Series, index: number): Sample {
   return { atMs: times[index], ...Object.fromEntries(figures.filter(([, value]) => !Number.isNaN(value))) };
 }
 
-async function readRecent(db: Db, site: string, estate: Estate): Promise<StepState["recent"]> {
+async function readRecent(db: Db, site: string, estate: Estate): Promise<Recent> {
   const ids = new Map([...estate.pipelines.keys()].map((id) => [SUBJECTS.pipeline(id), id]));
-  const recent = new Map<string, Sample[]>();
+  const recent: Recent = new Map();
   // The pipelines of one source share their times, so the choice is made once for them all.
   const choices = new Map<string, number[]>();
   for await (const [subject, series] of readGaugesSince(db, site, estate.atMs - HOUR_MS)) {
@@ -47,10 +47,7 @@ async function readRecent(db: Db, site: string, estate: Estate): Promise<StepSta
     const key = `${times.length} ${times[0]} ${times.at(-1)}`;
     const indexes = choices.get(key) ?? rememberedIndexes(times);
     choices.set(key, indexes);
-    recent.set(
-      id,
-      indexes.map((index) => sampleAt(series, index)),
-    );
+    recent.set(id, lastHourOf(indexes.map((index) => sampleAt(series, index))));
   }
   return recent;
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { StandIn } from "@/bench/estate/stand-in";
 import { configSchema } from "@/lib/config/schema";
+import { samplesOf } from "@/lib/estate/recent";
 import { failedSnapshot } from "@/lib/estate/testing/builders";
 import { DAY_MS } from "@/lib/model/units";
 import { readPipelineChart } from "@/lib/store/charts";
@@ -44,8 +45,8 @@ describe.each(PROVIDERS)("on %s", (provider) => {
       [...state.incidents.values()].map(({ id, revision }) => ({ id, revision })),
     );
     expect(state.incidents.size).toBe(1);
-    for (const [id, samples] of recent) {
-      const rounded = samples.map((sample) =>
+    for (const [id, lastHour] of recent) {
+      const rounded = samplesOf(lastHour).map((sample) =>
         Object.entries(sample)
           .filter(([, value]) => value !== undefined)
           .map(([name, value]) => [
@@ -53,7 +54,7 @@ describe.each(PROVIDERS)("on %s", (provider) => {
             Number.isInteger(value) ? value : expect.closeTo(value, -Math.log10(value / 900)),
           ]),
       );
-      expect(restored.recent.get(id)).toEqual(rounded.map(Object.fromEntries));
+      expect(samplesOf(restored.recent.get(id))).toEqual(rounded.map(Object.fromEntries));
     }
 
     const queued = await readOutbox(store.db, config.site);

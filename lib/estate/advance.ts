@@ -14,12 +14,10 @@ import { joinInputs } from "./inputs";
 import { measure } from "./measure";
 import { type PipelineSettings, settingsFor } from "./overrides";
 import { jobsWithOwnPositions } from "./positions";
+import type { Recent } from "./recent";
 import { absorbRuns, mergeSuccessors } from "./runs";
 import { absorbSystems } from "./systems";
 import { linkTopics, readsOf } from "./topic-links";
-
-/** Each pipeline's last hour, by its id. */
-export type Recent = Map<string, Sample[]>;
 
 export interface EstatePolicy {
   overrides: PipelineOverride[];

@@ -12,18 +12,18 @@ function backlogBytes({ cluster, topic, firstPair }: TopicPairs, partition: numb
   return cluster.broker.backlog?.bytes[firstPair + partition] ?? lag * (topic.bytesPerOffset ?? Number.NaN);
 }
 
-/** When a pair's backlog reaches the topic's limit of time or size if its consumer stands still. */
-function expiryOf(pairs: TopicPairs, partition: number, lag: number): Expiry | undefined {
+/** When a pair's backlog reaches the topic's limit of time or size if its consumer stands still, if it is past `worst`. */
+function nearerExpiry(pairs: TopicPairs, partition: number, lag: number, worst?: Expiry): Expiry | undefined {
   const { cluster, topic, firstPair } = pairs;
   const { retentionMs = Infinity, retentionBytes = Infinity, deletes, producerLimit } = topic.settings;
-  if (deletes === false || holdsNoRecords(cluster, firstPair + partition)) return undefined;
+  if (deletes === false || holdsNoRecords(cluster, firstPair + partition, lag)) return undefined;
   const ageMs = cluster.observedAtMs - cluster.broker.oldestUnreadAtMs[firstPair + partition];
   const limitMs = Math.min(retentionMs, producerLimit?.ms ?? Infinity);
   const limitBytes = Math.min(retentionBytes, producerLimit?.bytes ?? Infinity);
   const written = cluster.trackers.usualWriteRate[topic.firstSlot + partition] > 0;
   const byTime = ageMs / limitMs;
   const usedShare = largerKnown(byTime, written ? backlogBytes(pairs, partition, lag) / limitBytes : Number.NaN);
-  if (!(usedShare > 0 && ageMs > 0)) return undefined;
+  if (!(usedShare > (worst?.usedShare ?? 0) && ageMs > 0)) return undefined;
   // The backlog took `ageMs` to use this share, and is taken to go on at that pace.
   const atMs = cluster.observedAtMs + Math.max(0, ageMs / usedShare - ageMs);
   const blocksProducers = usedShare === byTime ? limitMs < retentionMs : limitBytes < retentionBytes;
@@ -51,12 +51,12 @@ function addPartition(sum: Sums, pairs: TopicPairs, partition: number): void {
   sum.lag += lag;
   sum.delayed += broker.backlog?.delayed[pair] ?? 0;
   sum.lost += known(pairLost(broker, pair)) ?? 0;
-  const seconds = pairLagSeconds(broker, pair, cluster.observedAtMs);
+  const seconds = pairLagSeconds(broker, pair, cluster.observedAtMs, lag);
   if (Number.isNaN(sum.lagSeconds) ? seconds >= 0 : seconds > sum.lagSeconds) {
     sum.lagSeconds = seconds;
     sum.lagSecondsQuality = pairLagQuality(broker, pair);
   }
-  sum.waitedSeconds = largerKnown(sum.waitedSeconds, waitedSeconds(cluster, pair));
+  sum.waitedSeconds = largerKnown(sum.waitedSeconds, waitedSeconds(cluster, pair, lag));
   if (lag === 0) {
     if (!broker.backlog && broker.committed[pair] > broker.end[slot]) sum.pastTheEnd++;
     return;
@@ -67,8 +67,7 @@ function addPartition(sum: Sums, pairs: TopicPairs, partition: number): void {
   if (stableEnd !== NO_OFFSET && stableEnd < broker.end[slot]) {
     sum.inOpenTransactions += Math.min(lag, Number(broker.end[slot] - stableEnd));
   }
-  const expiry = expiryOf(pairs, partition, lag);
-  if (expiry && expiry.usedShare > (sum.expiry?.usedShare ?? 0)) sum.expiry = expiry;
+  sum.expiry = nearerExpiry(pairs, partition, lag, sum.expiry) ?? sum.expiry;
 }
 
 export function summariseLag(allPairs: readonly TopicPairs[]): LagSummary {
@@ -85,6 +84,8 @@ export function summariseLag(allPairs: readonly TopicPairs[]): LagSummary {
     lagBytes: 0,
     lagSeconds: Number.NaN,
     waitedSeconds: Number.NaN,
+    lagSecondsQuality: undefined,
+    expiry: undefined,
   };
   for (const pairs of allPairs) {
     for (let partition = 0; partition < pairs.topic.partitions; partition++) addPartition(sum, pairs, partition);

@@ -1,6 +1,7 @@
 import type { LagSummary } from "@/lib/model/estate";
 import type { Sample } from "@/lib/model/series";
 import { MINUTE_MS, SECOND_MS } from "@/lib/model/units";
+import { type LastHour, samplesOf } from "./recent";
 
 const SHORT_WINDOW_MS = 3 * MINUTE_MS;
 const LONG_WINDOW_FACTOR = 4;
@@ -16,9 +17,10 @@ function backlogOf({ lag, uncommitted = 0 }: Sample): number {
  * Offsets a second between the lag's trough in the first half of the window and that in the second.
  * Commits make lag a sawtooth, so each half has to hold a whole commit cycle.
  */
-function troughSlope(recent: readonly Sample[], windowMs: number, cycleMs: number): number | undefined {
-  const endAtMs = recent[recent.length - 1].atMs;
-  const points = recent.filter(({ atMs, lag }) => lag !== undefined && atMs >= endAtMs - windowMs);
+function troughSlope(recent: LastHour, windowMs: number, cycleMs: number): number | undefined {
+  const samples = samplesOf(recent, windowMs);
+  const endAtMs = samples[samples.length - 1].atMs;
+  const points = samples.filter(({ lag }) => lag !== undefined);
   if (points.length < 4) return undefined;
   const halfMs = (endAtMs - points[0].atMs) / 2;
   if (halfMs < cycleMs) return undefined;
@@ -35,7 +37,7 @@ function troughSlope(recent: readonly Sample[], windowMs: number, cycleMs: numbe
 /** The lag's trend, and when it will reach zero if the trend supports saying so. */
 export function lagTrend(
   lag: LagSummary,
-  recent: readonly Sample[],
+  recent: LastHour,
   cycleMs: number,
 ): Pick<LagSummary, "trendPerSecond" | "catchUp"> {
   const windowMs = Math.max(SHORT_WINDOW_MS, 4 * cycleMs);
@@ -46,7 +48,7 @@ export function lagTrend(
   if (leftMs === 0) return { trendPerSecond };
   const longTrend = troughSlope(recent, LONG_WINDOW_FACTOR * windowMs, cycleMs) ?? trendPerSecond;
   const otherMs = longTrend < 0 ? (lag.lag / -longTrend) * SECOND_MS : 2 * leftMs;
-  const nowMs = recent[recent.length - 1].atMs;
+  const nowMs = recent.newest[recent.newest.length - 1].atMs;
   const catchUp = {
     what: "it catches up",
     atMs: Math.round(nowMs + leftMs),

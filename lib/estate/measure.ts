@@ -10,7 +10,7 @@ import { lagTrend } from "./lag-trend";
 import { known } from "./numbers";
 import type { PipelineSettings } from "./overrides";
 import { pairsOf } from "./pairs";
-import { remember } from "./recent";
+import { type LastHour, remember } from "./recent";
 
 /** The pipeline's lag and activity as of its cluster's last poll. */
 function withLag(pipeline: Pipeline, before: Estate, estate: Estate, settings: PipelineSettings): Pipeline {
@@ -69,7 +69,6 @@ function brokerSample(pipeline: Pipeline, estate: Estate): Omit<Sample, "atMs"> 
 function sampleOf(pipeline: Pipeline, estate: Estate): Sample {
   const sample: Sample = { atMs: pipeline.observedAtMs };
   const ofJob = pipeline.job && isActive(pipeline.state) ? jobSample(pipeline) : {};
-  // An hour of these is held for each pipeline, so unknown figures take no room.
   for (const figures of [{ stateBytes: pipeline.changelog?.bytes }, brokerSample(pipeline, estate), ofJob]) {
     for (const [metric, value] of Object.entries(figures))
       if (Number.isFinite(value)) sample[metric as keyof Sample] = value as number;
@@ -80,10 +79,10 @@ function sampleOf(pipeline: Pipeline, estate: Estate): Sample {
 /** Works out a linked pipeline's lag, sample, trend, state and cadence. `recent` is new only if it was polled. */
 export function measure(
   linked: Pipeline,
-  recentBefore: Sample[] | undefined,
+  recentBefore: LastHour | undefined,
   estates: { before: Estate; estate: Estate },
   settings: PipelineSettings,
-): { pipeline: Pipeline; recent: Sample[] | undefined } {
+): { pipeline: Pipeline; recent: LastHour | undefined } {
   const { before, estate } = estates;
   const pipeline = withLag(linked, before, estate, settings);
   // A job whose own cluster is down goes on falling behind, and the broker still shows by how much.

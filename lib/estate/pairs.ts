@@ -35,15 +35,17 @@ export function pairsOf({ group, reads }: Pipeline, estate: Estate): TopicPairs[
   return pairs;
 }
 
+// A caller that has the pair's lag hands it on, since each of 100,000 pairs comes by in every step.
+
 /** A transaction's commit marker takes an offset, which many consumers never commit past. */
-export function mayBeMarker({ broker, trackers }: BrokerCluster, pair: number): boolean {
-  if (broker.backlog || pairLag(broker, pair) !== 1 || trackers.reachedEnd[pair]) return false;
+export function mayBeMarker({ broker, trackers }: BrokerCluster, pair: number, lag = pairLag(broker, pair)): boolean {
+  if (broker.backlog || lag !== 1 || trackers.reachedEnd[pair]) return false;
   return !listsPair(broker.notMarkers, pair) && !listsPair(broker.onlyMarkers, pair);
 }
 
 /** Whether all that is unread is known or likely to be transaction markers. */
-export function holdsNoRecords(cluster: BrokerCluster, pair: number): boolean {
-  return mayBeMarker(cluster, pair) || listsPair(cluster.broker.onlyMarkers, pair);
+export function holdsNoRecords(cluster: BrokerCluster, pair: number, lag: number): boolean {
+  return mayBeMarker(cluster, pair, lag) || listsPair(cluster.broker.onlyMarkers, pair);
 }
 
 /** Offsets deleted unread, less a last marker: on a quiet partition retention takes that in the end. */
@@ -53,11 +55,10 @@ export function lostRecords({ broker, trackers }: BrokerCluster, pair: number): 
 }
 
 /** Offsets that any consumer could read now: the lag, less likely markers and open transactions. */
-export function readableLag(cluster: BrokerCluster, pair: number): number {
+export function readableLag(cluster: BrokerCluster, pair: number, lag = pairLag(cluster.broker, pair)): number {
   const { broker } = cluster;
-  const lag = pairLag(broker, pair);
   if (!(lag > 0)) return lag;
-  if (holdsNoRecords(cluster, pair)) return 0;
+  if (holdsNoRecords(cluster, pair, lag)) return 0;
   const slot = broker.shape.pairSlot[pair];
   const stableEnd = broker.stableEnd[slot];
   // A reader that is past the stable end does not wait for transactions.
@@ -67,9 +68,9 @@ export function readableLag(cluster: BrokerCluster, pair: number): number {
 }
 
 /** How long the oldest readable record has been in the broker. NaN when unknown. */
-export function waitedSeconds(cluster: BrokerCluster, pair: number): number {
+export function waitedSeconds(cluster: BrokerCluster, pair: number, wholeLag = pairLag(cluster.broker, pair)): number {
   const { broker, trackers, observedAtMs } = cluster;
-  const lag = readableLag(cluster, pair);
+  const lag = readableLag(cluster, pair, wholeLag);
   if (!(lag > 0)) return lag;
   const slot = broker.shape.pairSlot[pair];
   const seenWaiting = (observedAtMs - trackers.waitingSinceAtMs[pair]) / SECOND_MS;

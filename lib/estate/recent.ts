@@ -3,12 +3,64 @@ import { HOUR_MS, MINUTE_MS } from "@/lib/model/units";
 
 const UNTHINNED_POLLS = 30;
 
-/** Appends a sample to a pipeline's last hour: each of the last 30 polls, and about one a minute before them. */
-export function remember(before: readonly Sample[] | undefined, sample: Sample): Sample[] {
-  const samples = before ?? [];
-  const leaving = samples.length - UNTHINNED_POLLS;
-  const crowded = leaving > 0 && samples[leaving].atMs - samples[leaving - 1].atMs < MINUTE_MS;
-  const kept = samples.filter(({ atMs }, index) => atMs > sample.atMs - HOUR_MS && !(crowded && index === leaving));
-  kept.push(sample);
-  return kept;
+/** Samples as rows of numbers, which take a third of the room that objects do. NaN is unknown. */
+interface Packed {
+  /** `atMs` comes first. */
+  columns: (keyof Sample)[];
+  rows: Float64Array;
+}
+
+/** A pipeline's last hour: each of the last 30 polls, and about one a minute before them. */
+export interface LastHour {
+  older: Packed;
+  newest: Sample[];
+}
+
+/** By pipeline id. */
+export type Recent = Map<string, LastHour>;
+
+function pack(samples: Sample[]): Packed {
+  const names = new Set<string>(["atMs"]);
+  for (const sample of samples) for (const name in sample) names.add(name);
+  const columns = [...names] as Packed["columns"];
+  const rows = new Float64Array(samples.length * columns.length);
+  let cell = 0;
+  for (const sample of samples) for (const name of columns) rows[cell++] = sample[name] ?? Number.NaN;
+  return { columns, rows };
+}
+
+function unpack({ columns, rows }: Packed, fromMs: number): Sample[] {
+  const samples: Sample[] = [];
+  for (let row = 0; row < rows.length; row += columns.length) {
+    if (rows[row] < fromMs) continue;
+    const sample: Sample = { atMs: rows[row] };
+    for (let column = 1; column < columns.length; column++) {
+      if (!Number.isNaN(rows[row + column])) sample[columns[column]] = rows[row + column];
+    }
+    samples.push(sample);
+  }
+  return samples;
+}
+
+const NO_SAMPLES = lastHourOf([]);
+
+/** From samples that are thinned already. */
+export function lastHourOf(samples: Sample[]): LastHour {
+  return { older: pack(samples.slice(0, -UNTHINNED_POLLS)), newest: samples.slice(-UNTHINNED_POLLS) };
+}
+
+export function remember({ older, newest }: LastHour = NO_SAMPLES, sample: Sample): LastHour {
+  if (newest.length < UNTHINNED_POLLS) return { older, newest: newest.concat(sample) };
+  const [leaving] = newest;
+  const crowded = leaving.atMs - (older.rows.at(-older.columns.length) ?? Number.NEGATIVE_INFINITY) < MINUTE_MS;
+  return {
+    older: crowded ? older : pack([...unpack(older, sample.atMs - HOUR_MS), leaving]),
+    newest: newest.slice(1).concat(sample),
+  };
+}
+
+/** The samples of a span that ends with the last one, oldest first. None is an hour old. */
+export function samplesOf({ older, newest }: LastHour = NO_SAMPLES, spanMs = HOUR_MS): Sample[] {
+  const fromMs = (newest.at(-1)?.atMs ?? 0) - Math.min(spanMs, HOUR_MS - 1);
+  return unpack(older, fromMs).concat(newest.filter(({ atMs }) => atMs >= fromMs));
 }

@@ -1,4 +1,4 @@
-import type { Recent } from "@/lib/estate/advance";
+import { type Recent, samplesOf } from "@/lib/estate/recent";
 import type { Estate } from "@/lib/model/estate";
 import type { EstateEvent } from "@/lib/model/event";
 import { type Finding, SEVERITIES, severityRank } from "@/lib/model/finding";
@@ -67,7 +67,7 @@ function extendSeries(before: Incident["series"], findings: readonly Finding[], 
   return [...names].slice(0, MOST_SERIES).map(([pipelineId, pipeline]) => {
     const kept = before.find((series) => series.pipelineId === pipelineId)?.samples ?? [];
     const lastAtMs = kept.at(-1)?.atMs ?? 0;
-    const samples = [...kept, ...(recent.get(pipelineId) ?? []).filter(({ atMs }) => atMs > lastAtMs)];
+    const samples = [...kept, ...samplesOf(recent.get(pipelineId)).filter(({ atMs }) => atMs > lastAtMs)];
     // The first half shows how it began, and is never thinned.
     const thinned = samples.filter((_, index) => index < MOST_POINTS / 2 || (samples.length - index) % 2 === 1);
     return { pipelineId, pipeline, samples: samples.length > MOST_POINTS ? thinned : samples };

@@ -41,8 +41,13 @@ export function listsPair(pairs: readonly number[] | undefined, pair: number): b
 }
 
 /** The age of the oldest unread record; 0 when caught up, NaN when unknown. */
-export function pairLagSeconds(broker: BrokerSnapshot, pair: number, atMs: number): number {
-  if (pairLag(broker, pair) === 0 || listsPair(broker.onlyMarkers, pair)) return 0;
+export function pairLagSeconds(
+  broker: BrokerSnapshot,
+  pair: number,
+  atMs: number,
+  lag = pairLag(broker, pair),
+): number {
+  if (lag === 0 || listsPair(broker.onlyMarkers, pair)) return 0;
   return Math.max(0, atMs - broker.oldestUnreadAtMs[pair]) / 1000;
 }
 

@@ -1,6 +1,6 @@
-import type { Recent } from "@/lib/estate/advance";
 import { namesOf } from "@/lib/estate/identity";
 import { settingsFor } from "@/lib/estate/overrides";
+import { type Recent, samplesOf } from "@/lib/estate/recent";
 import type { BrokerCluster, Estate, Observed, Pipeline } from "@/lib/model/estate";
 import type { Finding } from "@/lib/model/finding";
 import { DEFAULT_THRESHOLDS, type PipelineOverride } from "@/lib/model/policy";
@@ -47,7 +47,7 @@ function pipelineSubject(
     inGrace: nowMs < graceUntilAtMs || isRolling(cluster, thresholds.graceMs, nowMs),
     firstContactAtMs: estate.sources.get(pipeline.source)?.firstPollAtMs ?? 0,
     examine({ isOpen }) {
-      const full = { estate, nowMs, isOpen, thresholds, limits, recent: recent.get(id) ?? [] };
+      const full = { estate, nowMs, isOpen, thresholds, limits, recent: samplesOf(recent.get(id)) };
       return (rule) => (disabledRules.includes(rule.id) ? HEALTHY : rule.pipeline?.(pipeline, full));
     },
   };
