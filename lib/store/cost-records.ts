@@ -29,7 +29,7 @@ export async function deleteClosedMonth(db: Db, month: string): Promise<boolean>
   return (await db.closedMonth.deleteMany({ where: { month } })).count > 0;
 }
 
-export interface ReportDelivery {
+interface ReportDelivery {
   name: string;
   sentUntilAtMs: number;
   error: string | null;

@@ -3,7 +3,8 @@ import { type Family, SEALED } from "@/lib/history/layout";
 import { HOUR_MS } from "@/lib/model/units";
 import { deleteUsageBefore } from "./cost-usage";
 import type { Lease } from "./lease";
-import type { Store } from "./store";
+import { readStateParts, writeStateParts } from "./state";
+import type { Db, Store } from "./store";
 
 const TIERS = {
   partitions: { family: "partitions", stage: SEALED.raw },
@@ -11,6 +12,9 @@ const TIERS = {
   fiveMinutes: { family: "gauges", stage: SEALED.fiveMinutes },
   hours: { family: "gauges", stage: SEALED.hours },
 } satisfies Partial<Record<keyof HistoryConfig, { family: Family; stage: number }>>;
+
+/** No site can have this name, so its parts outlast a site that is retired, as that site's usage does. */
+const ALL_SITES = "*";
 
 type Tier = keyof typeof TIERS;
 const TIER_NAMES = Object.keys(TIERS) as Tier[];
@@ -56,6 +60,19 @@ async function shrinkFile(store: Store): Promise<boolean> {
   return true;
 }
 
+const recordsPart = (site: string): string => `records of ${site}`;
+
+/**
+ * Usage is summed over the sites, and a bill that had lost one of them would look whole. So it stays for the longest
+ * time that any site asks for. One that has stored something and not yet said how long may be asking for any time.
+ */
+async function usageKeptMs(tx: Db, site: string, recordsMs: number): Promise<number> {
+  await writeStateParts(tx, ALL_SITES, { [recordsPart(site)]: recordsMs });
+  const others = await tx.site.findMany({ where: { name: { not: site } }, select: { name: true, tick: true } });
+  const untold = others.map(({ name, tick }): [string, number] => [recordsPart(name), tick > 0 ? Infinity : 0]);
+  return Math.max(recordsMs, ...Object.values(await readStateParts(tx, ALL_SITES, Object.fromEntries(untold))));
+}
+
 /**
  * Deletes what is too old or beyond the disk budget. It yields after each small transaction, so that
  * ticks go on meanwhile, and returns the bytes of history that are left.
@@ -85,7 +102,7 @@ export async function* expire(
   await lease.write(async (tx) => {
     await tx.incident.deleteMany({ where: { site, resolvedAtMs: { lt: beforeMs } } });
     await tx.event.deleteMany({ where: { site, atMs: { lt: beforeMs } } });
-    await deleteUsageBefore(tx, beforeMs);
+    await deleteUsageBefore(tx, Math.max(0, nowMs - (await usageKeptMs(tx, site, settings.records))));
   });
   while (await shrinkFile(store)) yield;
   return sizes.all;
