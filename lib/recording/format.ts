@@ -5,8 +5,13 @@ import type { Snapshot } from "@/lib/model/snapshot";
 export const HEADER = { format: "streamgauge-recording", version: 1 };
 export const END = '"end"';
 
-/** Before compression. A recording is replayed from memory. */
-export const MAX_RECORDING_BYTES = 500_000_000;
+/** A recording is replayed from memory. The recorder stops at the same limits at which the reader refuses. */
+export const LIMITS = {
+  /** Before compression. */
+  bytes: 500_000_000,
+  /** What its patches copy in all: one that changes an item of a long list is short, and makes a new list. */
+  copiedValues: 100_000_000,
+};
 
 /** One poll of each source: what one step takes. */
 export type Round = Snapshot[];

@@ -5,10 +5,9 @@ import { z } from "zod";
 import { whyUnreadable } from "@/lib/config/files";
 import { InputError } from "@/lib/model/errors";
 import type { Snapshot } from "@/lib/model/snapshot";
-import { END, HEADER, MAX_RECORDING_BYTES, type Round } from "./format";
+import { END, HEADER, LIMITS, type Round } from "./format";
 import { applyPatch, type Patch } from "./patch";
 
-const MAX_COPIED_VALUES = 100_000_000;
 const NEWLINE = 0x0a;
 
 export interface Recording {
@@ -67,8 +66,8 @@ function checkHeader(file: string, line: string): void {
 }
 
 /** Unchanged parts are shared between rounds, so treat the snapshots as read-only. */
-export async function readRecording(file: string, maxBytes = MAX_RECORDING_BYTES): Promise<Recording> {
-  const [header, ...lines] = await wholeLines(file, maxBytes);
+export async function readRecording(file: string, limits = LIMITS): Promise<Recording> {
+  const [header, ...lines] = await wholeLines(file, limits.bytes);
   if (header !== undefined) checkHeader(file, header);
   const cutShort = lines.at(-1) !== END;
   if (!cutShort) lines.pop();
@@ -77,7 +76,7 @@ export async function readRecording(file: string, maxBytes = MAX_RECORDING_BYTES
   let copied = 0;
   const meter = (values: number): void => {
     copied += Math.abs(values);
-    if (copied > MAX_COPIED_VALUES) throw tooLarge(file);
+    if (copied > limits.copiedValues) throw tooLarge(file);
   };
   const latest = new Map<string, Snapshot>();
   const advance = ([source, patch]: [string, Patch]): Snapshot => {

@@ -6,6 +6,7 @@ import fc from "fast-check";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { brokerOf, flinkSnapshot, jobOf, kafkaSnapshot } from "@/lib/estate/testing/builders";
 import { InputError } from "@/lib/model/errors";
+import { LIMITS } from "./format";
 import { applyPatch, patchBetween } from "./patch";
 import { readRecording } from "./read";
 import { shiftRounds } from "./shift";
@@ -119,10 +120,24 @@ describe("a recording", () => {
 
   test("ends at the size that can still be replayed", async () => {
     const file = newFile();
-    const limit = gunzipSync(readFileSync(await recorded(ROUNDS.slice(0, 2)))).length;
-    expect(await writeRecording(file, ROUNDS, limit)).toEqual({ rounds: 2, full: true });
-    expect(await readRecording(file, limit)).toEqual({ rounds: ROUNDS.slice(0, 2), cutShort: false });
-    await expect(readRecording(file, limit - 1)).rejects.toThrow("unpacks to more than a recording may hold");
+    const bytes = gunzipSync(readFileSync(await recorded(ROUNDS.slice(0, 2)))).length;
+    const limits = { ...LIMITS, bytes };
+    expect(await writeRecording(file, ROUNDS, limits)).toEqual({ rounds: 2, full: true });
+    expect(await readRecording(file, limits)).toEqual({ rounds: ROUNDS.slice(0, 2), cutShort: false });
+    await expect(readRecording(file, { ...LIMITS, bytes: bytes - 1 })).rejects.toThrow(
+      "unpacks to more than a recording may hold",
+    );
+  });
+
+  test("ends before small changes to long lists add up to more than can be replayed", async () => {
+    const rounds = Array.from({ length: 10 }, (_, atMs) => [
+      { source: "k", kind: "kafka", atMs, gaps: [], groups: Array(1000).fill(0).with(0, atMs) },
+    ]);
+    const limits = { ...LIMITS, copiedValues: 4500 };
+    await expect(readRecording(await recorded(rounds.slice(0, 5)), limits)).rejects.toThrow("unpacks to more");
+    const file = newFile();
+    expect(await writeRecording(file, rounds, limits)).toEqual({ rounds: 4, full: true });
+    expect(await readRecording(file, limits)).toEqual({ rounds: rounds.slice(0, 4), cutShort: false });
   });
 
   test("is never written over", async () => {

@@ -3,8 +3,8 @@ import { pipeline } from "node:stream/promises";
 import { constants, createGzip } from "node:zlib";
 import { InputError } from "@/lib/model/errors";
 import type { Snapshot } from "@/lib/model/snapshot";
-import { END, HEADER, MAX_RECORDING_BYTES, type Round } from "./format";
-import { patchBetween } from "./patch";
+import { END, HEADER, LIMITS, type Round } from "./format";
+import { applyPatch, patchBetween } from "./patch";
 
 export interface Written {
   rounds: number;
@@ -20,7 +20,7 @@ function cannotWrite(file: string, { code, message }: NodeJS.ErrnoException): In
 export async function writeRecording(
   file: string,
   rounds: Iterable<Round> | AsyncIterable<Round>,
-  maxBytes = MAX_RECORDING_BYTES,
+  limits = LIMITS,
 ): Promise<Written> {
   const handle = await open(file, "a").catch((error) => Promise.reject(cannotWrite(file, error)));
   if ((await handle.stat()).size > 0) {
@@ -35,15 +35,22 @@ export async function writeRecording(
     const end = `${END}\n`;
     const latest = new Map<string, Snapshot>();
     let bytes = header.length + end.length;
+    let copiedValues = 0;
+    const meter = (values: number): void => {
+      copiedValues += values;
+    };
     yield header;
     for await (const round of rounds) {
-      const patches = round.map((snapshot) => [
-        snapshot.source,
-        patchBetween(latest.get(snapshot.source), snapshot) ?? {},
-      ]);
+      const patches = round.map((snapshot) => {
+        const before = latest.get(snapshot.source);
+        const patch = patchBetween(before, snapshot) ?? {};
+        // Does what the reader will do, to count as it counts.
+        applyPatch(before, patch, meter);
+        return [snapshot.source, patch];
+      });
       const line = `${JSON.stringify(patches)}\n`;
       bytes += Buffer.byteLength(line);
-      written.full = bytes > maxBytes;
+      written.full = bytes > limits.bytes || copiedValues > limits.copiedValues;
       if (written.full) break;
       for (const snapshot of round) latest.set(snapshot.source, snapshot);
       written.rounds++;

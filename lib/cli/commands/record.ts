@@ -29,7 +29,10 @@ async function record(flags: Flags & { for: string; out: string }): Promise<void
   }
 
   const written = await writeRecording(flags.out, rounds());
-  if (written.full) console.error("The recording has reached the largest size that can be replayed, and ends here.");
+  if (written.full)
+    console.error(
+      "The recording has reached the largest size that can be replayed, and ends here. For a longer time, raise --interval or record fewer sources.",
+    );
   console.log(`Saved ${formatCount(written.rounds, "poll")} to ${flags.out}.`);
   if (failed.size > 0 || written.full) process.exitCode = 2;
 }
