@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { Command } from "commander";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchFolder } from "@/lab/folders";
@@ -18,7 +19,17 @@ test("subcommands get their argument and flags, and work on the store that is na
     return printed.mock.lastCall[0];
   };
 
-  await expect(run("store", "status")).rejects.toThrow("There is no store in");
+  const needAStore = [
+    "store status",
+    "user list",
+    "user password a",
+    "user role a --role viewer",
+    "user remove a",
+    "token list",
+    "token revoke a",
+  ];
+  for (const command of needAStore) await expect(run(...command.split(" "))).rejects.toThrow("There is no store in");
+  expect(readdirSync(dataDir)).toEqual([]);
   expect(await run("token", "create", "scraper", "--role", "operator")).toMatch(/^sgt_/);
   expect(JSON.parse(await run("token", "list", "--json")).tokens).toMatchObject([
     { name: "scraper", role: "operator" },

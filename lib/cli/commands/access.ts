@@ -7,11 +7,18 @@ function roleOption(): Option {
   return new Option("--role <role>", "what it may do").choices(ROLES);
 }
 
+/** These set up a login before the first start, so they alone may make a store. */
+const MAKE_A_STORE: (keyof typeof Access)[] = ["addUser", "printNewToken"];
+
 /** Adds a subcommand that runs one function of ../access on the open store. */
 function subcommand(parent: Command, usage: string, description: string, action: keyof typeof Access): Command {
   return storeCommand(parent, usage, description, async (config, flags: Access.AccessFlags, name) => {
-    const [access, { withStore }] = await Promise.all([import("../access"), import("@/lib/store/with-store")]);
-    await withStore(config, (store) => access[action](store, flags, name));
+    const [access, { withExistingStore, withStore }] = await Promise.all([
+      import("../access"),
+      import("@/lib/store/with-store"),
+    ]);
+    const open = MAKE_A_STORE.includes(action) ? withStore : withExistingStore;
+    await open(config, (store) => access[action](store, flags, name));
   });
 }
 
