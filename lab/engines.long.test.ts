@@ -18,6 +18,13 @@ import { expectEngineFindings } from "./testing/engines-run";
 const RECORDING = "recordings/streams-and-spark.ndjson.gz";
 const TOPICS = ["late", "timely"];
 
+/** Where a query stood when it was first seen to have read anything. */
+const firstPosition = (rounds, query) =>
+  rounds
+    .flatMap((round) => round[3].compute[0].jobs)
+    .find(({ name, inputs }) => name === query && inputs.length > 0)
+    .inputs.reduce((sum, { position }) => sum + Number(position), 0);
+
 // RECORD=1 rewrites the recording that `npm test` replays.
 test("Kafka Streams and Spark: figures agree with their own, and late records are found and priced", async () => {
   const kafka = await startKafka();
@@ -88,8 +95,8 @@ test("Kafka Streams and Spark: figures agree with their own, and late records ar
   await expect.poll(lagsNow, { timeout: 90_000, interval: 3000 }).toEqual([0, 0, 0, 0]);
   const [, byJolokia, , bySpark] = await pollAll();
   const [streams, exported] = [byJolokia, await pollOnce(lateByExporter)].map(({ compute }) => compute[0].jobs[0]);
-  // Each record is processed twice: from the topic, and from the repartition topic.
-  expect.soft(streams.operators[0]).toMatchObject({ recordsIn: 2 * sent, parallelism: 1 });
+  // Each record is processed a second time, from the repartition topic, and still read once.
+  expect.soft(streams.operators[0]).toMatchObject({ recordsIn: sent, parallelism: 1 });
   // A late record that reaches its partition before any timely one is not late yet.
   expect.soft(streams.operators[0].lateRecordsDropped).toBeGreaterThan(0.9 * sentLate);
   expect.soft(streams.nativeMemoryBytes).toBeGreaterThan(0);
@@ -105,6 +112,11 @@ test("Kafka Streams and Spark: figures agree with their own, and late records ar
     expect
       .soft(Object.fromEntries(job.inputs.map(({ partition, position }) => [partition, Number(position)])))
       .toEqual(ends);
+    // The folder and the reports give the trigger's time, so the rate is the writer's at every poll.
+    const rates = rounds.slice(1).map((round) => round[3].compute[0].jobs.find(({ name }) => name === job.name));
+    for (const { operators } of rates.slice(-3))
+      expect.soft(Math.abs(operators[0].recordsPerSecond[0] - 30)).toBeLessThan(12);
+    expect.soft(job.operators[0].recordsIn).toBe(sent - firstPosition(rounds, job.name));
     expect.soft(own.map(({ stateOperators }) => stateOperators[0].memoryUsedBytes)).toContain(job.stateBytes);
     expect.soft(own.map(({ eventTime }) => Date.parse(eventTime.watermark))).toContain(job.operators[0].watermarkMs[0]);
   }

@@ -20,8 +20,9 @@ export function partyOf({ id, name, labels }: Pipeline): Party {
   return Object.keys(labels).length > 0 ? { id, name, labels } : { id, name };
 }
 
-export function millionRecordsPerHour({ latest }: Pipeline): number {
-  return ((latest?.readPerSecond ?? 0) * SECONDS_PER_HOUR) / 1e6;
+/** A job's own counter adds up exactly, where the rate that is shown may be held between its batches. */
+export function millionRecordsPerHour({ latest, tracker }: Pipeline): number {
+  return ((tracker?.read?.perSecond ?? latest?.readPerSecond ?? 0) * SECONDS_PER_HOUR) / 1e6;
 }
 
 export function hasBacklog({ lag }: Pipeline): boolean {

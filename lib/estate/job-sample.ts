@@ -24,7 +24,8 @@ export function jobSample({ job, tracker, workers, observedAtMs }: Pipeline): Pa
   const watermarkMs = watermarkOf(job);
   const fullest = workers.reduce((a, b) => (fullness(b) > fullness(a) ? b : a), workers[0]);
   return {
-    readPerSecond: tracker?.read?.perSecond,
+    // Its counter moves only as a batch ends, so from poll to poll it would show bursts and zeros.
+    readPerSecond: job.engine === "spark" ? job.operators[0]?.recordsPerSecond?.[0] : tracker?.read?.perSecond,
     outputPerSecond: tracker?.output?.perSecond,
     lateRecordsPerSecond: tracker?.late?.perSecond,
     pendingRecords: job.pendingRecords,

@@ -116,10 +116,16 @@ export class HttpClient {
     });
   }
 
+  /** Throws an `HttpError` unless the reply is a success. */
+  async requestOk(request: HttpRequest): Promise<HttpReply> {
+    const reply = await this.request(request);
+    if (reply.status >= 300) throw new HttpError(this.#origin, explainStatus(reply.status), reply);
+    return reply;
+  }
+
   /** Throws an `HttpError` unless the reply is a success and is JSON. */
   async getJson<T>(path: string, signal?: AbortSignal): Promise<T> {
-    const reply = await this.request({ path, signal, headers: { accept: "application/json" } });
-    if (reply.status >= 300) throw new HttpError(this.#origin, explainStatus(reply.status), reply);
+    const reply = await this.requestOk({ path, signal, headers: { accept: "application/json" } });
     try {
       return JSON.parse(reply.text);
     } catch {

@@ -1,10 +1,10 @@
 import type { FlinkSourceConfig } from "@/lib/config/flink";
 import { HttpClient, HttpError } from "@/lib/http/client";
-import { httpOptionsOf } from "@/lib/http/connection";
 import { formatCount } from "@/lib/model/format";
 import type { ComputeSnapshot, JobSnapshot, JobState } from "@/lib/model/job";
 import type { Gap, Observation } from "@/lib/model/snapshot";
 import { MINUTE_MS } from "@/lib/model/units";
+import { httpOptionsOf } from "../connection";
 import { type Diagnosis, diagnosesOf, type Source, sourceId } from "../source";
 import { ClusterReader, reasonOf } from "./cluster";
 import { diagnoseCluster } from "./diagnose";

@@ -1,7 +1,6 @@
 import type { PulsarSourceConfig } from "@/lib/config/pulsar";
 import { HttpClient, HttpError } from "@/lib/http/client";
-import { httpOptionsOf } from "@/lib/http/connection";
-import { explainStatus } from "@/lib/http/explain";
+import { httpOptionsOf } from "../connection";
 
 const BASE = "/admin/v2";
 const MOST_HOPS = 5;
@@ -32,8 +31,7 @@ export class PulsarAdmin {
         if (reply && reply.status < 300 && reply.text === "") return undefined;
         if (reply?.status !== 307) throw error;
         const next = URL.parse(String(reply.headers.location), client.address);
-        if (!next?.pathname.startsWith(`${BASE}/`))
-          throw new HttpError(client.address, explainStatus(reply.status), reply);
+        if (!next?.pathname.startsWith(`${BASE}/`)) throw error;
         [client, target] = [this.#clientAt(next.origin), next.pathname + next.search];
       }
     }

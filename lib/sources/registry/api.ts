@@ -1,6 +1,6 @@
 import type { RegistrySourceConfig } from "@/lib/config/registry";
 import { HttpClient, HttpError } from "@/lib/http/client";
-import { httpOptionsOf } from "@/lib/http/connection";
+import { httpOptionsOf } from "../connection";
 import type { SchemaText } from "./compare";
 
 const PAGE = 1000;

@@ -4,9 +4,9 @@ import { createServer, type IncomingMessage, type Server } from "node:http";
 import { text } from "node:stream/consumers";
 import { z } from "zod";
 import type { SparkSourceConfig } from "@/lib/config/engines";
-import type { JobInput } from "@/lib/model/job";
 import { MIB } from "@/lib/model/units";
 import { inputsOf, quoteOffsets } from "./offsets";
+import type { Batch } from "./reads";
 
 const MOST_BYTES = 4 * MIB;
 const MOST_QUERIES = 1000;
@@ -16,6 +16,7 @@ const reportSchema = z.object({
   runId: z.string().max(200),
   name: z.string().max(1000).nullish(),
   batchId: z.number(),
+  timestamp: z.string().optional(),
   batchDuration: z.number().optional(),
   numInputRows: z.number().default(0),
   sources: z.array(z.object({ endOffset: z.unknown().optional() })).default([]),
@@ -23,13 +24,12 @@ const reportSchema = z.object({
 });
 
 /** One run of a query, summed over its reports. */
-export interface Progress {
+export interface Progress extends Batch {
   runId: string;
   batchId: number;
   batchMs?: number;
   rows: number;
   dropped: number;
-  inputs: JobInput[];
 }
 
 const digest = (value: string): Buffer => createHash("sha256").update(value).digest();
@@ -73,6 +73,7 @@ export class ProgressListener {
     this.queries.set(name, {
       runId: report.runId,
       batchId: report.numInputRows === 0 ? report.batchId - 1 : report.batchId,
+      atMs: Date.parse(report.timestamp ?? "") || undefined,
       batchMs: report.batchDuration,
       rows: (before?.rows ?? 0) + report.numInputRows,
       dropped: report.stateOperators.reduce(

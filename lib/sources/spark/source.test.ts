@@ -11,14 +11,11 @@ import { GIB, MIB } from "@/lib/model/units";
 import { pollOnce } from "../source";
 import { createSparkSource } from "./source";
 
-async function sourceWith(config) {
+async function sourceWith(config, settings = {}) {
   const replies = {
     applications: [{ id: "app-1", name: "shop", attempts: [{}] }],
     environment: {
-      sparkProperties: [
-        ["spark.executor.memory", "2G"],
-        ["spark.hadoop.key", "s3cret"],
-      ],
+      sparkProperties: [["spark.executor.memory", "2G"], ["spark.hadoop.key", "s3cret"], ...Object.entries(settings)],
     },
     executors: [
       { id: "driver", totalCores: 0 },
@@ -38,7 +35,8 @@ async function checkpointOf(files) {
   for (const [path, text] of Object.entries(files)) await writeFile(join(folder, path), text);
   return { checkpoints: { "orders.v2": folder } };
 }
-const offsets = (offset, version = "v1") => `${version}\n{"batchWatermarkMs":0}\n-\n{"t":{"0":${offset}}}`;
+const offsets = (offset, version = "v1", atMs = 0) =>
+  `${version}\n{"batchTimestampMs":${atMs}}\n-\n{"t":{"0":${offset}}}`;
 
 test("the position is that of the last committed batch, with every digit", async () => {
   const files = {
@@ -68,29 +66,71 @@ test("a layout that we do not know is a gap, not a lag of zero", async () => {
   expect(gaps[0].reason).toContain("not in layout v1");
 });
 
-test("progress reports need the token, and a repeat counts once", async () => {
+/** A source that has been polled once, so that it listens. */
+async function listeningSource(config = {}) {
   const port = await freePort();
-  const source = await sourceWith({ progress: { port, token: "t0ken" } });
+  const source = await sourceWith({ ...config, progress: { port, token: "t0ken" } });
   await pollOnce(source);
   const post = async (body, token = "t0ken") =>
     (await fetch(`http://127.0.0.1:${port}`, { method: "POST", headers: { authorization: `Bearer ${token}` }, body }))
       .status;
-  const report = (batchId, numInputRows) =>
-    JSON.stringify({
-      id: "i",
-      runId: "r",
-      name: "orders.v2",
-      batchId,
-      numInputRows,
-      sources: [{ endOffset: { t: { 0: 70 } } }],
-      stateOperators: [{ numRowsDroppedByWatermark: 3 }],
-    });
-  expect([await post(report(1, 10), "wrong"), await post("{")]).toEqual([401, 400]);
-  for (const body of [report(1, 10), report(1, 10), report(2, 0), report(2, 5)]) expect(await post(body)).toBe(204);
-  expect((await pollOnce(source)).compute[0].jobs[0]).toMatchObject({
-    operators: [{ recordsIn: 15, lateRecordsDropped: 6 }],
-    inputs: [{ position: 70n }],
+  return { post, poll: () => pollOnce(source) };
+}
+
+const report = (batchId, numInputRows, endOffset) =>
+  JSON.stringify({
+    id: "i",
+    runId: "r",
+    name: "orders.v2",
+    timestamp: new Date(batchId * 60_000).toISOString(),
+    batchId,
+    numInputRows,
+    sources: [{ endOffset }],
+    stateOperators: [{ numRowsDroppedByWatermark: 3 }],
   });
+
+test("progress reports need the token, and a repeat counts once", async () => {
+  const { post, poll } = await listeningSource();
+  expect([await post(report(1, 10), "wrong"), await post("{")]).toEqual([401, 400]);
+  await post(report(1, 10));
+  await poll();
+  for (const body of [report(2, 10), report(2, 10), report(3, 0), report(3, 5)]) expect(await post(body)).toBe(204);
+  expect((await poll()).compute[0].jobs[0].operators).toMatchObject([{ recordsIn: 15, lateRecordsDropped: 9 }]);
+});
+
+test("the first report of a query whose folder we read brings no jump in what it has read", async () => {
+  const { checkpoints } = await checkpointOf({ "commits/0": "v1", "offsets/0": offsets(9000) });
+  const { post, poll } = await listeningSource({ checkpoints });
+  const operator = async () => (await poll()).compute[0].jobs[0].operators[0];
+  const before = await operator();
+  await writeFile(join(checkpoints["orders.v2"], "offsets/1"), offsets(9600, "v1", 60_000));
+  await writeFile(join(checkpoints["orders.v2"], "commits/1"), "v1");
+  await post(report(1, 600, { t: { 0: 9600 } }));
+  const after = await operator();
+  expect([after.recordsIn - before.recordsIn, ...after.recordsPerSecond]).toEqual([600, 10]);
+});
+
+test("reports give the lag while the folder cannot be read", async () => {
+  const { post, poll } = await listeningSource({ checkpoints: { "orders.v2": join(scratchFolder("spark"), "gone") } });
+  expect((await poll()).gaps).toMatchObject([{ figure: "the lag of orders.v2", reason: "there is no such file" }]);
+  await post(report(1, 10, { t: { 0: 70 } }));
+  expect(await poll()).toMatchObject({ gaps: [], compute: [{ jobs: [{ inputs: [{ position: 70n }] }] }] });
+});
+
+test.each([
+  ["a factor", { "spark.executor.memoryOverheadFactor": "0.5" }, 3 * GIB],
+  [
+    "a factor that comes to less than the least",
+    { "spark.executor.memoryOverheadFactor": "0.01" },
+    2 * GIB + 384 * MIB,
+  ],
+  [
+    "a size beside a factor",
+    { "spark.executor.memoryOverheadFactor": "0.5", "spark.executor.memoryOverhead": "2g" },
+    4 * GIB,
+  ],
+])("an executor's memory includes its overhead, given as %s", async (_name, settings, bytes) => {
+  expect((await pollOnce(await sourceWith({}, settings))).compute[0].workers[0].memoryBytes).toBe(bytes);
 });
 
 test("a query that falls behind gets the same lag and the same finding as a consumer group", async () => {

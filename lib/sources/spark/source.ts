@@ -1,12 +1,12 @@
 import type { SparkSourceConfig } from "@/lib/config/engines";
 import { whyUnreadable } from "@/lib/config/files";
 import { HttpClient } from "@/lib/http/client";
-import { httpOptionsOf } from "@/lib/http/connection";
 import { formatCount } from "@/lib/model/format";
 import type { JobInput, JobSnapshot } from "@/lib/model/job";
 import type { Gap, Observation } from "@/lib/model/snapshot";
+import { httpOptionsOf } from "../connection";
 import { type Diagnosis, diagnosesOf, type Source, sourceId } from "../source";
-import { readPositions } from "./checkpoint";
+import { readLastBatch } from "./checkpoint";
 import {
   type Application,
   type Gauges,
@@ -18,19 +18,21 @@ import {
 } from "./driver";
 import { SOURCE_OPERATOR } from "./offsets";
 import { type Progress, ProgressListener } from "./progress";
+import { type Batch, type Reads, trackReads } from "./reads";
 
 interface Query {
   name: string;
   gauges: Gauges;
   progress?: Progress;
   inputs: JobInput[];
+  reads?: Reads;
 }
 
 /** A gauge of 0 means that no batch has finished, or that there is no watermark. */
 const seen = (value: number | undefined): number | undefined => (value && Number.isFinite(value) ? value : undefined);
 
 function jobOf(
-  { name, gauges, progress, inputs }: Query,
+  { name, gauges, progress, inputs, reads }: Query,
   application: Application,
   sizes: Sizes,
   slots: JobSnapshot["slots"],
@@ -42,7 +44,6 @@ function jobOf(
   ].map(seen);
   const one = (value: number | undefined): Float64Array | undefined =>
     value === undefined ? undefined : Float64Array.of(value);
-  const position = inputs.length > 0 ? inputs.reduce((sum, input) => sum + Number(input.position), 0) : undefined;
   return {
     runId: `${application.id} ${name}`,
     name,
@@ -65,9 +66,9 @@ function jobOf(
         parallelism: 1,
         inputs: [],
         stateful: stateBytes !== undefined || Boolean(progress?.dropped),
-        recordsIn: progress?.rows ?? position,
+        recordsIn: reads?.count,
         lateRecordsDropped: progress?.dropped,
-        recordsPerSecond: one(gauges["inputRate-total"]),
+        recordsPerSecond: one(reads ? reads.perSecond : gauges["inputRate-total"]),
         busyShare: one(processingRate && Math.min(1, (gauges["inputRate-total"] ?? 0) / processingRate)),
         watermarkMs: one(watermarkMs),
       },
@@ -85,6 +86,7 @@ class SparkSource implements Source {
   readonly address: string;
   readonly #http: HttpClient;
   readonly #listener: ProgressListener | undefined;
+  readonly #reads = new Map<string, Reads>();
   #known: { applicationId: string; sizes: Sizes; hadGauges: boolean } | undefined;
 
   constructor(private readonly config: SparkSourceConfig) {
@@ -129,6 +131,7 @@ class SparkSource implements Source {
         fix: "Set spark.sql.streaming.metricsEnabled=true.",
       });
     }
+    for (const name of this.#reads.keys()) if (!names.includes(name)) this.#reads.delete(name);
     // Queries share the executors, and Spark does not say in what parts.
     const slots = workers.map(({ id, slots }) => ({ worker: id, slots: slots / names.length }));
     const queries = await Promise.all(names.map((name) => this.#query(name, gauges.get(name) ?? {}, gaps)));
@@ -162,32 +165,19 @@ class SparkSource implements Source {
   async #query(name: string, gauges: Gauges, gaps: Gap[]): Promise<Query> {
     const progress = this.#listener?.queries.get(name);
     const folder = Object.hasOwn(this.config.checkpoints, name) ? this.config.checkpoints[name] : undefined;
-    const noLag = (reason: string): JobInput[] => {
-      gaps.push({
-        figure: `the lag of ${name}`,
-        reason,
-        fix: "Give its folder under checkpoints, or have it post progress reports.",
-      });
-      return [];
+    let reason = folder === undefined ? "Spark commits nothing to Kafka" : undefined;
+    const unread = (error: NodeJS.ErrnoException): undefined => {
+      reason = error instanceof SyntaxError ? "its offsets file is damaged" : whyUnreadable(error);
     };
-    const fromFolder = await (folder === undefined
-      ? undefined
-      : readPositions(folder).catch((error) =>
-          noLag(
-            error.code
-              ? whyUnreadable(error)
-              : error instanceof SyntaxError
-                ? "its offsets file is damaged"
-                : error.message,
-          ),
-        ));
-    return {
-      name,
-      gauges,
-      progress,
-      inputs:
-        (fromFolder?.length ? fromFolder : (progress?.inputs ?? fromFolder)) ?? noLag("Spark commits nothing to Kafka"),
-    };
+    const fromFolder = folder === undefined ? undefined : await readLastBatch(folder).catch(unread);
+    const batch: Batch = fromFolder?.inputs.length ? fromFolder : (progress ?? { inputs: [] });
+    if (reason && !progress) {
+      const fix = "Give its folder under checkpoints, or have it post progress reports.";
+      gaps.push({ figure: `the lag of ${name}`, reason, fix });
+    }
+    const reads = trackReads(this.#reads.get(name), batch, gauges["inputRate-total"], Date.now());
+    if (reads) this.#reads.set(name, reads);
+    return { name, gauges, progress, inputs: batch.inputs, reads };
   }
 }
 

@@ -1,10 +1,10 @@
 import type { StormSourceConfig } from "@/lib/config/engines";
 import { HttpClient, HttpError } from "@/lib/http/client";
-import { httpOptionsOf } from "@/lib/http/connection";
 import { formatCount } from "@/lib/model/format";
 import type { JobSnapshot, JobState, Operator, Worker } from "@/lib/model/job";
 import type { Gap } from "@/lib/model/snapshot";
 import { MIB } from "@/lib/model/units";
+import { httpOptionsOf } from "../connection";
 import { diagnosesOf, type Source, sourceId } from "../source";
 
 interface Summary {

@@ -1,4 +1,5 @@
 import type { JobSnapshot } from "@/lib/model/job";
+import { STREAMS_INTERNAL_TOPIC } from "@/lib/model/streams-topics";
 import type { Attribute, InstanceReadings, Reading } from "./readings";
 
 /** `KafkaStreams.State`, by its ordinal. */
@@ -6,7 +7,8 @@ const CLIENT_STATES = ["starting", "running", "running", "cancelled", "cancelled
 
 function readingsOf({ readings }: InstanceReadings, attribute: Attribute): Reading[] {
   // A processor node repeats some of its thread's attributes.
-  return readings.filter((reading) => reading.attribute === attribute && !reading.tags.processor_node_id);
+  const repeats = ({ tags }: Reading): boolean => Boolean(tags.processor_node_id) && !tags.topic;
+  return readings.filter((reading) => reading.attribute === attribute && !repeats(reading));
 }
 
 function sumOf(
@@ -45,6 +47,26 @@ export function applicationIdOf(instances: InstanceReadings[]): string | undefin
   );
 }
 
+/** Which counter tells the records read, each once. */
+export type ReadCounter = "topics" | "threads";
+
+/**
+ * A thread counts a record again after each repartition topic, so its counter serves only with one sub-topology. Those
+ * by topic came with Kafka 3.3. Tasks and their metrics come and go in a rebalance, which must not change the choice.
+ */
+export function readCounterOf(instances: InstanceReadings[], before: ReadCounter | undefined): ReadCounter | undefined {
+  const byTopic = sumOf(instances, "records_consumed", ({ tags }) => Boolean(tags.topic));
+  if (before === "topics" || byTopic !== undefined) return "topics";
+  const tasks = instances.flatMap(({ readings }) => readings.flatMap(({ tags }) => tags.task_id?.match(/^\d+/) ?? []));
+  return new Set(tasks).size > 1 ? undefined : tasks.length > 0 ? "threads" : before;
+}
+
+function recordsRead(application: string, instances: InstanceReadings[], counter: ReadCounter): number | undefined {
+  if (counter === "threads") return sumOf(instances, "process", ({ tags }) => !tags.task_id);
+  const isOwn = (topic: string): boolean => topic.startsWith(`${application}-`) && STREAMS_INTERNAL_TOPIC.test(topic);
+  return sumOf(instances, "records_consumed", ({ tags }) => Boolean(tags.topic) && !isOwn(tags.topic));
+}
+
 function stateOf(instances: InstanceReadings[]): JobSnapshot["state"] {
   const states = instances.map((instance) => {
     const ordinal = sumOf([instance], "client_state");
@@ -59,13 +81,17 @@ function stateOf(instances: InstanceReadings[]): JobSnapshot["state"] {
 }
 
 /** `instances` are those that answered, by worker id. Sums are given only when `whole`, since a part would read as a drop. */
-export function applicationJob(name: string, instances: Map<string, InstanceReadings>, whole: boolean): JobSnapshot {
+export function applicationJob(
+  name: string,
+  instances: Map<string, InstanceReadings>,
+  whole: boolean,
+  counter: ReadCounter | undefined,
+): JobSnapshot {
   const all = [...instances.values()];
   const counted = whole ? all : [];
   const threadsOf = (instance: InstanceReadings): number => Math.max(1, sumOf([instance], "alive_stream_threads") ?? 1);
   const memTableBytes = sumOf(counted, "size_all_mem_tables");
   const usesRocksDb = sumOf(all, "size_all_mem_tables") !== undefined;
-  const ofThread = ({ tags }: Reading): boolean => !tags.task_id;
   return {
     runId: name,
     name,
@@ -95,8 +121,9 @@ export function applicationJob(name: string, instances: Map<string, InstanceRead
         parallelism: all.reduce((sum, instance) => sum + threadsOf(instance), 0),
         inputs: [],
         stateful: usesRocksDb || undefined,
-        recordsIn: sumOf(counted, "process", ofThread),
-        lateRecordsDropped: sumOf(counted, "dropped_records"),
+        recordsIn: counter && recordsRead(name, counted, counter),
+        // With nothing known to be read, any dropped record would be all of them.
+        lateRecordsDropped: counter && sumOf(counted, "dropped_records"),
         busyShare: Float64Array.from(
           all.flatMap((instance) => readingsOf(instance, "process_ratio")),
           ({ value }) => value,

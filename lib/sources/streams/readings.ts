@@ -1,5 +1,4 @@
 import { type HttpClient, HttpError } from "@/lib/http/client";
-import { explainStatus } from "@/lib/http/explain";
 
 /** The attributes that we read, spelled as the JMX exporter spells them: with underscores, and no `_total`. */
 const ATTRIBUTES = [
@@ -7,6 +6,7 @@ const ATTRIBUTES = [
   "alive_stream_threads",
   "failed_stream_threads",
   "process",
+  "records_consumed",
   "process_ratio",
   "dropped_records",
   "size_all_mem_tables",
@@ -37,12 +37,6 @@ export interface InstanceReadings {
 
 const underscored = (name: string): string => name.replaceAll("-", "_");
 
-async function bodyOf(http: HttpClient, request: Parameters<HttpClient["request"]>[0]): Promise<string> {
-  const reply = await http.request(request);
-  if (reply.status >= 300) throw new HttpError(http.address, explainStatus(reply.status), reply);
-  return reply.text;
-}
-
 /** Jolokia's GET form can only read, and reports its errors inside HTTP 200. */
 async function readJolokia(http: HttpClient, signal: AbortSignal): Promise<InstanceReadings> {
   const read = async <Value>(what: string): Promise<Value | undefined> => {
@@ -53,10 +47,12 @@ async function readJolokia(http: HttpClient, signal: AbortSignal): Promise<Insta
     if (status !== 200 && status !== 404) throw new HttpError(http.address, `Jolokia answers with status ${status}`);
     return value;
   };
-  const groups = ["stream-metrics", "stream-thread-metrics", "stream-task-metrics", "stream-state-metrics"];
+  const groups = ["stream", "stream-thread", "stream-task", "stream-topic", "stream-state"];
   const [heap, beans] = await Promise.all([
     read<{ used: number; max: number }>("java.lang:type=Memory/HeapMemoryUsage"),
-    Promise.all(groups.map((group) => read<Record<string, Record<string, unknown>>>(`kafka.streams:type=${group},*`))),
+    Promise.all(
+      groups.map((group) => read<Record<string, Record<string, unknown>>>(`kafka.streams:type=${group}-metrics,*`)),
+    ),
   ]);
   const readings = beans
     .flatMap((group) => Object.entries(group ?? {}))
@@ -97,7 +93,7 @@ export function parseExporter(text: string): InstanceReadings {
 export async function readInstance(http: HttpClient, signal: AbortSignal): Promise<InstanceReadings> {
   const instance = http.address.endsWith("/jolokia")
     ? await readJolokia(http, signal)
-    : parseExporter(await bodyOf(http, { path: "", signal }));
+    : parseExporter((await http.requestOk({ path: "", signal })).text);
   if (instance.readings.length === 0)
     throw new HttpError(
       http.address,

@@ -63,3 +63,43 @@ test("a failed instance does not fail the application while another is out of si
   const body = `${store("a", 1)}kafka_streams_stream_metrics_alive_stream_threads{client_id="c"} 0.0\n`;
   expect((await poll(body, undefined)).compute[0].jobs[0].state).toBe("running");
 });
+
+const processed = (count) => `kafka_streams_stream_thread_metrics_process_total{${THREAD}} ${count}\n`;
+const dropped = (task) => `kafka_streams_stream_task_metrics_dropped_records_total{task_id="${task}",${THREAD}} 1\n`;
+const consumed = (topic, count) =>
+  `kafka_streams_stream_topic_metrics_records_consumed_total{processor_node_id="n",task_id="0_0",topic="${topic}",${THREAD}} ${count}\n`;
+
+test.each([
+  {
+    name: "a record that passes a repartition topic is read once",
+    body: processed(200) + consumed("orders", 100) + consumed("shop-v2-by-user-repartition", 100),
+    want: 100,
+  },
+  {
+    name: "another application's repartition topic is an input",
+    body: processed(100) + consumed("other-by-user-repartition", 100),
+    want: 100,
+  },
+  {
+    name: "with no counts by topic, the threads tell what one sub-topology reads",
+    body: processed(100) + dropped("0_0") + dropped("0_1"),
+    want: 100,
+  },
+])("$name", async ({ body, want }) => {
+  expect(await poll(body)).toMatchObject({ gaps: [], compute: [{ jobs: [{ operators: [{ recordsIn: want }] }] }] });
+});
+
+test("with no counts by topic, what two sub-topologies read is unknown, and the gap says how to get it", async () => {
+  const { compute, gaps } = await poll(processed(200) + dropped("0_0") + dropped("1_0"));
+  expect(compute[0].jobs[0].operators[0]).toMatchObject({ recordsIn: undefined, lateRecordsDropped: undefined });
+  expect(gaps[0].fix).toContain("stream-topic-metrics");
+});
+
+test("a rebalance that takes the counts by topic away does not bring the threads' count in their place", async () => {
+  const bodies = [processed(200) + consumed("orders", 100), processed(200) + dropped("0_0")];
+  const server = await serve((_, response) => response.end(bodies.shift()));
+  const source = createStreamsSource({ instances: [server.url] });
+  onTestFinished(() => Promise.all([source.close(), server.close()]));
+  await pollOnce(source);
+  expect((await pollOnce(source)).compute[0].jobs[0].operators[0].recordsIn).toBeUndefined();
+});

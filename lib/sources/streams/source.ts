@@ -1,11 +1,17 @@
 import type { StreamsSourceConfig } from "@/lib/config/engines";
 import { HttpClient } from "@/lib/http/client";
-import { httpOptionsOf } from "@/lib/http/connection";
 import { formatCount } from "@/lib/model/format";
 import type { Gap } from "@/lib/model/snapshot";
+import { httpOptionsOf } from "../connection";
 import { diagnosesOf, type Source, sourceId } from "../source";
-import { applicationIdOf, applicationJob } from "./application";
+import { applicationIdOf, applicationJob, type ReadCounter, readCounterOf } from "./application";
 import { type InstanceReadings, readInstance } from "./readings";
+
+const NO_READ_COUNTER: Gap = {
+  figure: "records read and dropped",
+  reason: "its metrics do not count records by topic",
+  fix: "Use Kafka Streams 3.3 or later, and have the exporter's rules keep stream-topic-metrics with their topic label.",
+};
 
 /** One Kafka Streams application, through the JMX agents of its instances. Its lag comes from the Kafka source. */
 export function createStreamsSource(config: StreamsSourceConfig): Source {
@@ -14,6 +20,7 @@ export function createStreamsSource(config: StreamsSourceConfig): Source {
   const id = sourceId(config.name ?? config.application, address);
   const requests = (): number => clients.reduce((sum, client) => sum + client.requests, 0);
   const threads = new Map<string, number>();
+  let counter: ReadCounter | undefined;
 
   const poll: Source["poll"] = async (signal) => {
     const requestsBefore = requests();
@@ -30,7 +37,9 @@ export function createStreamsSource(config: StreamsSourceConfig): Source {
     if (!name)
       throw new Error(`${address}: its metrics do not name the application; set "application" for this source`);
 
-    const job = applicationJob(name, instances, gaps.length === 0);
+    counter = readCounterOf([...instances.values()], counter);
+    const job = applicationJob(name, instances, gaps.length === 0, counter);
+    if (!counter && job.state === "running") gaps.push(NO_READ_COUNTER);
     // An instance that misses a poll is most likely still there, and still paid for.
     for (const { worker, slots } of job.slots) threads.set(worker, slots);
     job.slots = [...threads].map(([worker, slots]) => ({ worker, slots }));

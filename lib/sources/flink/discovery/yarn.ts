@@ -1,7 +1,7 @@
 import type { FlinkSourceConfig } from "@/lib/config/flink";
 import { HttpClient, HttpError } from "@/lib/http/client";
-import { type Connection, httpOptionsOf } from "@/lib/http/connection";
 import type { JobState } from "@/lib/model/job";
+import { type Connection, httpOptionsOf } from "../../connection";
 import type { Locator, Target } from "../locator";
 
 const APPS = "/ws/v1/cluster/apps";

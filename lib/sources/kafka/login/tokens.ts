@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { whyUnreadable } from "@/lib/config/files";
-import { explainStatus } from "@/lib/http/explain";
 import { MINUTE_MS, SECOND_MS } from "@/lib/model/units";
 import { KafkaFailure } from "../connection/failures";
 import type { Jaas } from "./jaas";
@@ -55,13 +54,12 @@ async function requestToken(url: URL, [id, secret]: string[], form: URLSearchPar
   });
   const headers = { "content-type": "application/x-www-form-urlencoded", accept: "application/json" };
   try {
-    const reply = await client.request({
+    const reply = await client.requestOk({
       method: "POST",
       path: url.pathname + url.search,
       headers,
       body: String(form),
     });
-    if (reply.status !== 200) throw new Error(`${url.origin}: ${explainStatus(reply.status)}`);
     const { access_token: value, expires_in: seconds } = JSON.parse(reply.text);
     if (typeof value !== "string") throw new SyntaxError();
     return { value, lastsMs: Number(seconds) * SECOND_MS || MINUTE_MS };

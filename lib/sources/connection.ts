@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
+import { whyUnreadable } from "@/lib/config/files";
+import { basicAuthorization, type HttpOptions } from "@/lib/http/client";
 import { InputError } from "@/lib/model/errors";
-import { basicAuthorization, type HttpOptions } from "./client";
 
 /** A REST source's login and TLS settings, as the config gives them. */
 export interface Connection {
@@ -24,7 +25,7 @@ function read(setting: string, path: string | undefined): string | undefined {
   try {
     return path && readFileSync(path, "utf8");
   } catch (error) {
-    throw new InputError(`${setting} ${path} cannot be read (${(error as NodeJS.ErrnoException).code}).`);
+    throw new InputError(`Cannot read ${setting} ${path}: ${whyUnreadable(error)}.`);
   }
 }
 
