@@ -1,7 +1,7 @@
 import { Gauge, Registry } from "prom-client";
 import { SIZES, StandIn } from "@/bench/estate/stand-in";
 import { scratchFolder } from "@/lab/folders";
-import { openFeed } from "@/lib/collector/feed";
+import { openFeed } from "@/lib/collector/testing/feed";
 import { configSchema } from "@/lib/config/schema";
 import { scrape } from "@/lib/queries/metrics";
 import { readLatest } from "@/lib/store/latest";

@@ -1,5 +1,5 @@
-import { openFeed } from "@/lib/collector/feed";
 import type { StepResult } from "@/lib/collector/step";
+import { openFeed } from "@/lib/collector/testing/feed";
 import type { Config } from "@/lib/config/schema";
 import { DAY_MS, MINUTE_MS } from "@/lib/model/units";
 import { acquireLease } from "@/lib/store/lease";

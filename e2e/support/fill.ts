@@ -1,6 +1,6 @@
 // Usage: fill.ts demo|corners DATA_DIR. Fills a store, then stands in for its collector until it is ended.
 import { setInterval } from "node:timers/promises";
-import { openFeed } from "@/lib/collector/feed";
+import { openFeed } from "@/lib/collector/testing/feed";
 import { readConfig } from "@/lib/config/load";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { cornerRounds } from "@/lib/queries/testing/corners";

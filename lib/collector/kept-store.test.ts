@@ -9,7 +9,7 @@ import { decodeBlob } from "@/lib/store/blob";
 import { pagesOf, tablesOf } from "@/lib/store/copy";
 import { sqlitePath } from "@/lib/store/sqlite";
 import { freshStoreOptions, openForTest, PROVIDERS } from "@/lib/store/testing";
-import { openFeed } from "./feed";
+import { openFeed } from "./testing/feed";
 import {
   CONTENTS_FILE,
   contentsOf,

@@ -9,9 +9,9 @@ import { readLatest } from "@/lib/store/latest";
 import { readOutbox } from "@/lib/store/outbox";
 import { readSites } from "@/lib/store/sites";
 import { freshStore, PROVIDERS, takeLease } from "@/lib/store/testing";
-import { openFeed } from "./feed";
 import { DEFAULT_POLICY } from "./policy";
 import { restoreState } from "./stored-state";
+import { openFeed } from "./testing/feed";
 import { Ticker } from "./ticker";
 
 const START_MS = Date.UTC(2027, 0, 1, 11, 50);

@@ -168,7 +168,7 @@ export const costSchema = z
     });
   });
 
-export type CostConfig = z.output<typeof costSchema>;
+type CostConfig = z.output<typeof costSchema>;
 export type ReportSchedule = CostConfig["reports"][number];
 
 /** The part of the config that cost depends on. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openFeed } from "@/lib/collector/feed";
+import { openFeed } from "@/lib/collector/testing/feed";
 import { configSchema } from "@/lib/config/schema";
 import { brokerOf, failedSnapshot, kafkaSnapshot } from "@/lib/estate/testing/builders";
 import { freshStore } from "@/lib/store/testing";

@@ -1,4 +1,4 @@
-import { openFeed } from "@/lib/collector/feed";
+import { openFeed } from "@/lib/collector/testing/feed";
 import { configSchema } from "@/lib/config/schema";
 import { SECOND_MS } from "@/lib/model/units";
 import { freshStore } from "@/lib/store/testing";

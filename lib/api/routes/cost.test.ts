@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { scratchFolder } from "@/lab/folders";
 import { ACTOR_HEADER, encodeActor } from "@/lib/auth/actor";
 import { runReport } from "@/lib/cli/report";
-import { openFeed } from "@/lib/collector/feed";
+import { openFeed } from "@/lib/collector/testing/feed";
 import { configSchema } from "@/lib/config/schema";
 import { sumOf } from "@/lib/cost/flow";
 import { DOLLAR_CORES, hoursFrom, job } from "@/lib/cost/testing/books";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ACTOR_HEADER, encodeActor } from "@/lib/auth/actor";
-import { type Feed, openFeed } from "@/lib/collector/feed";
+import { type Feed, openFeed } from "@/lib/collector/testing/feed";
 import { configSchema } from "@/lib/config/schema";
 import { brokerOf, failedSnapshot, kafkaSnapshot } from "@/lib/estate/testing/builders";
 import { MIB } from "@/lib/model/units";

@@ -19,7 +19,7 @@ import { recordAudit } from "@/lib/store/auth-audit";
 import { backUp } from "@/lib/store/backup";
 import { acquireLease } from "@/lib/store/lease";
 import { openStore } from "@/lib/store/store";
-import { openFeed } from "../../feed";
+import { openFeed } from "../feed";
 import { CONTENTS_FILE, contentsOf, LAST_POLL_AT_MS, LOGIN, STORE_FILE, standIn, troubledRound } from "./contents";
 
 const hook = await serve((_request, response) => response.end());

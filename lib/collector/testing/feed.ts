@@ -3,10 +3,10 @@ import type { Snapshot } from "@/lib/model/snapshot";
 import { acquireLease, type Lease } from "@/lib/store/lease";
 import { sealNext } from "@/lib/store/sealing";
 import type { Store } from "@/lib/store/store";
-import { leaseRequestOf } from "./holder";
-import { LivePolicy } from "./live-policy";
-import type { StepResult } from "./step";
-import { Ticker } from "./ticker";
+import { leaseRequestOf } from "../holder";
+import { LivePolicy } from "../live-policy";
+import type { StepResult } from "../step";
+import { Ticker } from "../ticker";
 
 export interface Feed {
   /** Steps and stores, as a collector would at `nowMs`, which may be in the past. */
