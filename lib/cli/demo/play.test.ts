@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { configSchema } from "@/lib/config/schema";
-import { DAY_MS, MINUTE_MS } from "@/lib/model/units";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "@/lib/model/units";
+import { writeAcceptance } from "@/lib/store/alerts-acceptances";
 import { readPipelineChart } from "@/lib/store/charts";
 import { readIncidents } from "@/lib/store/incidents";
 import { readLatest } from "@/lib/store/latest";
@@ -37,4 +38,21 @@ test("days later, the demo shows the same three incidents under the same links, 
   });
   expect(await seenAt(Date.now() + 3 * DAY_MS)).toEqual(first);
   expect(await readOutbox(store.db, "default")).toEqual([]);
+});
+
+test("it is played again only before it would look stale, or to show that a finding was accepted", async () => {
+  const store = await freshStore();
+  const show = await openDemo(store, configSchema.parse({}));
+  const startMs = Date.now();
+  const shownAt = async (second) => {
+    await show(startMs + second * SECOND_MS);
+    return ((await readLatest(store)).atMs - startMs) / SECOND_MS;
+  };
+  expect([await shownAt(0), await shownAt(30), await shownAt(40)]).toEqual([0, 0, 40]);
+
+  const idle = async () => (await readLatest(store)).findings.find(({ rule }) => rule === "idle-partition");
+  const { id, severity } = await idle();
+  await writeAcceptance(store, { findingId: id, severity, reason: "known", atMs: startMs });
+  expect(await shownAt(50)).toBe(50);
+  expect((await idle()).severity).toBe("notice");
 });
