@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { trackReads } from "./reads";
+import { type Reads, trackReads } from "./reads";
 
 const batchAt = (second, ...positions) => ({
   atMs: second * 1000,
@@ -8,7 +8,7 @@ const batchAt = (second, ...positions) => ({
 
 /** Polls every 10 s. `seenAt` gives the last finished batch and the driver's gauge. */
 function polled(seconds, seenAt) {
-  let reads;
+  let reads: Reads | undefined;
   return Array.from({ length: seconds / 10 + 1 }, (_, poll) => {
     const [batch, gauge] = seenAt(poll * 10);
     reads = trackReads(reads, batch, gauge, poll * 10_000);
