@@ -3,6 +3,7 @@ import { lagUnit } from "@/lib/model/lag";
 import type { Sample } from "@/lib/model/series";
 import { SECOND_MS } from "@/lib/model/units";
 import { commitCycleMs, consumerState, inferCadence, trackActivity } from "./activity";
+import { deliveredPerSecond } from "./deliveries";
 import { isActive } from "./identity";
 import { jobSample } from "./job-sample";
 import { summariseLag } from "./lag-summary";
@@ -35,7 +36,7 @@ function keepingTrend(pipeline: Pipeline, before: LagSummary | undefined): Pipel
   return { ...pipeline, lag: { ...lag, trendPerSecond: before.trendPerSecond, catchUp: before.catchUp } };
 }
 
-function brokerSample(pipeline: Pipeline, estate: Estate): Omit<Sample, "atMs"> {
+function brokerSample(pipeline: Pipeline, before: Estate, estate: Estate): Omit<Sample, "atMs"> {
   const { lag, reads, latest, observedAtMs } = pipeline;
   const topics = reads
     .map(({ topicId, givenUp }) => (givenUp ? undefined : estate.topics.get(topicId)))
@@ -52,7 +53,6 @@ function brokerSample(pipeline: Pipeline, estate: Estate): Omit<Sample, "atMs"> 
     latest?.lag !== undefined &&
     lag.lost === 0 &&
     lag.uncommitted === 0 &&
-    lagUnit(pipeline) === "offset" &&
     !pipeline.job;
   const readPerSecond = comparable
     ? Math.max(0, writtenPerSecond - ((lag.lag - (latest.lag as number)) * SECOND_MS) / (observedAtMs - latest.atMs))
@@ -62,14 +62,14 @@ function brokerSample(pipeline: Pipeline, estate: Estate): Omit<Sample, "atMs"> 
     uncommitted: lag.uncommitted || undefined,
     lagSeconds: lag.lagSeconds,
     writtenPerSecond,
-    readPerSecond,
+    readPerSecond: lagUnit(pipeline) === "entry" ? deliveredPerSecond(pipeline, before, estate) : readPerSecond,
   };
 }
 
-function sampleOf(pipeline: Pipeline, estate: Estate): Sample {
+function sampleOf(pipeline: Pipeline, before: Estate, estate: Estate): Sample {
   const sample: Sample = { atMs: pipeline.observedAtMs };
   const ofJob = pipeline.job && isActive(pipeline.state) ? jobSample(pipeline) : {};
-  for (const figures of [{ stateBytes: pipeline.changelog?.bytes }, brokerSample(pipeline, estate), ofJob]) {
+  for (const figures of [{ stateBytes: pipeline.changelog?.bytes }, brokerSample(pipeline, before, estate), ofJob]) {
     for (const [metric, value] of Object.entries(figures))
       if (Number.isFinite(value)) sample[metric as keyof Sample] = value as number;
   }
@@ -90,7 +90,7 @@ export function measure(
   const sampled = pipeline.latest?.atMs === pipeline.observedAtMs;
   if (sampled) return { pipeline: keepingTrend(pipeline, linked.lag), recent: recentBefore };
 
-  const latest = sampleOf(pipeline, estate);
+  const latest = sampleOf(pipeline, before, estate);
   const recent = remember(recentBefore, latest);
   const next = { ...pipeline, latest };
   if (next.lag) {

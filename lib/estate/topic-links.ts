@@ -2,13 +2,13 @@ import { type Estate, type Pipeline, type Topic, type TopicLink, topicIdOf } fro
 import { append } from "@/lib/model/group-by";
 import { matchesPattern } from "@/lib/model/name-pattern";
 import { type OwnerRule, ownerOf } from "@/lib/model/owners";
+import { STREAMS_INTERNAL_TOPIC } from "@/lib/model/streams-topics";
 import { MIB, SECOND_MS } from "@/lib/model/units";
 import { type Catalogue, topicIdsOf } from "./catalogue";
 import { givenUpIds } from "./pairs";
 
 /** Assumed, for one thread. */
 const RESTORED_BYTES_PER_SECOND = 20 * MIB;
-const INTERNAL_TOPIC = /-(?:(changelog)|repartition|subscription-(?:registration|response)(?:-\d+)?-topic)$/i;
 
 /** The topics that a pipeline reads. A job's survive a poll that shows none. */
 export function readsOf(
@@ -73,7 +73,7 @@ export function linkTopics(estate: Estate, owners: readonly OwnerRule[]): void {
     if (pipeline.group) byGroup.set(topicIdOf(pipeline.group.clusterId, pipeline.group.name), pipeline);
   }
   for (const topic of topics.values()) {
-    const internal = INTERNAL_TOPIC.exec(topic.name);
+    const internal = STREAMS_INTERNAL_TOPIC.exec(topic.name);
     const application = internal ? applicationOf(topic, byGroup) : undefined;
     if (internal && application) {
       topic.partOf = { pipelineId: application.id, role: internal[1] ? "changelog" : "repartition" };

@@ -109,6 +109,14 @@ test("a slow consumer of batches is as far behind as its oldest entry", async ()
   expect(results.at(-1).findings).toMatchObject([{ rule: "lag-high", magnitude: 1200 }]);
 });
 
+test("the read rate is in messages, and unknown when the counters start again", async () => {
+  const results = await polledFor(4, (minute) => ({
+    written: minute * 9000,
+    subscription: { msgBacklog: 30 * minute, msgOutCounter: (minute % 3) * 6000 },
+  }));
+  expect(results.map(({ samples }) => samples[0].sample.readPerSecond)).toEqual([undefined, 100, 100, undefined, 100]);
+});
+
 test("a stall does not end when its topic changes broker and the counters start again", async () => {
   const results = await polledFor(15, (minute) => ({
     subscription: {
@@ -163,5 +171,10 @@ test("keeps to the cap on requests in flight", async () => {
 test("recorded on a real Pulsar: the faults are found and priced, and the healthy twin is left alone", async () => {
   const { rounds } = await readRecording("recordings/pulsar-backlog.ndjson.gz");
   expect(rounds[0][0].broker.system).toBe("pulsar");
-  expectLabFindings(replay(rounds, LAB_POLICY));
+  const results = replay(rounds, LAB_POLICY);
+  expectLabFindings(results);
+  const latest = (name) =>
+    [...results.at(-1).state.estate.pipelines.values()].find((one) => one.name.startsWith(name)).latest;
+  expect(latest("billing on").readPerSecond / latest("billing on").writtenPerSecond).toBeCloseTo(1, 0);
+  expect(latest("forgotten on").readPerSecond).toBe(0);
 });
