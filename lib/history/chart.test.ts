@@ -78,6 +78,13 @@ test("lag leaves out deleted offsets, is never negative, and is unknown without 
   expect([...lag.fields.get("t/0")]).toEqual([NONE, 10, 40, NONE, 0]);
 });
 
+test("lag is unknown at a poll that stored no end for its topic", () => {
+  const topic = seriesOf([0, 20, 25], { start: [0, 0, 0], end: [100, 120, 125] });
+  const lagOn = (stored) => partitionLag(seriesOf([0, 10, 20], { t: [60, 60, 60] }), new Map([["t", stored]])).fields;
+  expect([...lagOn(topic).get("t/0")]).toEqual([40, NONE, 60]);
+  expect(lagOn(seriesOf([], {})).size).toBe(0);
+});
+
 /** The same polls as one part, and cut in two at each place. */
 function* inParts(series) {
   yield [series];

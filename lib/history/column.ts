@@ -1,5 +1,5 @@
 import { type BitReader, type BitWriter, unzigzag, zigzag } from "./bits";
-import { readRice, writeRice } from "./rice";
+import { readRiceSums, writeRice } from "./rice";
 
 const DECIMALS_BITS = 3;
 const SCALES = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
@@ -35,17 +35,6 @@ function writeWithout(out: BitWriter, count: number, blank: number): number {
   out.unsigned(kept);
   writeRice(out, skips, kept);
   return kept;
-}
-
-/** Spreads the first `kept` of `values` out again, to the places that `gaps` tells. */
-function spread(values: Float64Array, gaps: Float64Array, kept: number, count: number, blank: number): void {
-  let place = kept;
-  for (let index = 0; index < kept; index++) place += gaps[index];
-  values.fill(blank, place, count);
-  for (let index = kept - 1; index >= 0; index--) {
-    values[--place] = values[index];
-    for (let gap = gaps[index]; gap > 0; gap--) values[--place] = blank;
-  }
 }
 
 function decimalsFor(count: number): number {
@@ -100,10 +89,27 @@ export function writeColumn(out: BitWriter, values: Float64Array, from: number, 
   if (present > 0) writeKnown(out, present);
 }
 
-function readPlaces(input: BitReader, gaps: Float64Array): number {
+/** Reads what `writeWithout` wrote: for each value that it kept, how many blanks came before it in all. */
+function readBlanks(input: BitReader, blanks: Float64Array): number {
   const kept = input.unsigned();
-  readRice(input, gaps, kept);
+  readRiceSums(input, blanks, 0, kept, 0);
   return kept;
+}
+
+/** Reads the moves of a value that mostly rests, and repeats it between them. */
+function readMoves(input: BitReader, values: Float64Array, from: number, count: number, first: number): void {
+  const moves = readBlanks(input, skips);
+  readRiceSums(input, known, 0, moves, first);
+  if (moves === 0) {
+    values.fill(first, from, from + count);
+    return;
+  }
+  let value = first;
+  for (let move = 0, index = from; move <= moves; move++) {
+    const end = from + (move < moves ? move + skips[move] : count);
+    while (index < end) values[index++] = value;
+    if (move < moves) value = known[move];
+  }
 }
 
 function readKnown(input: BitReader, values: Float64Array, from: number, count: number): void {
@@ -112,28 +118,10 @@ function readKnown(input: BitReader, values: Float64Array, from: number, count: 
     new Uint8Array(values.buffer, values.byteOffset).set(input.bytes(8 * count), 8 * from);
     return;
   }
-  const scale = SCALES[decimals];
-  const value = unzigzag(input.unsigned());
-  values[from] = value / scale;
-  if (count === 1) return;
-
-  const moves = input.bits(1) ? readPlaces(input, skips) : count - 1;
-  if (moves === 0) {
-    values.fill(value / scale, from, from + count);
-    return;
-  }
-  readRice(input, known, moves);
-  if (moves < count - 1) spread(known, skips, moves, count - 1, 0);
-  addUp(known, value, values, from, count);
-  if (decimals > 0) for (let index = from + 1; index < from + count; index++) values[index] /= scale;
-}
-
-function addUp(steps: Float64Array, first: number, values: Float64Array, from: number, count: number): void {
-  let value = first;
-  for (let index = 1; index < count; index++) {
-    value += steps[index - 1];
-    values[from + index] = value;
-  }
+  const first = unzigzag(input.unsigned());
+  values[from] = first;
+  if (count > 1) (input.bits(1) ? readMoves : readRiceSums)(input, values, from + 1, count - 1, first);
+  if (decimals > 0) for (let index = from; index < from + count; index++) values[index] /= SCALES[decimals];
 }
 
 /** Reads `count` values into `values` from `from` on, with NaN for those that are missing. */
@@ -143,8 +131,9 @@ export function readColumn(input: BitReader, values: Float64Array, from: number,
     readKnown(input, values, from, count);
     return;
   }
-  const gaps = new Float64Array(count);
-  const present = readPlaces(input, gaps);
-  if (present > 0) readKnown(input, values, from, present);
-  spread(values.subarray(from), gaps, present, count, Number.NaN);
+  const blanks = new Float64Array(count);
+  const present = new Float64Array(readBlanks(input, blanks));
+  if (present.length > 0) readKnown(input, present, 0, present.length);
+  values.fill(Number.NaN, from, from + count);
+  for (let index = 0; index < present.length; index++) values[from + index + blanks[index]] = present[index];
 }

@@ -1,29 +1,14 @@
 import { SECOND_MS } from "@/lib/model/units";
 import { nearEnd, offsetColumns, offsetFields } from "./offsets";
-import { columnsOf, joinStretches, type Series, type Stretch, stretchOf, within } from "./series";
+import { atTimes, columnsOf, joinStretches, type Series, type Stretch, stretchOf, within } from "./series";
 
 // Figures derived from what is stored by partition. Each has a field of one column for each partition.
 
-/** For each of `times`, its index in `others`, or -1. Both are in order. */
-function matchTimes(times: Float64Array, others: Float64Array): Int32Array {
-  const matches = new Int32Array(times.length);
-  for (let index = 0, other = 0; index < times.length; index++) {
-    while (other < others.length && others[other] < times[index]) other++;
-    matches[index] = others[other] === times[index] ? other : -1;
-  }
-  return matches;
-}
-
-function turnIntoLag(
-  commits: Float64Array,
-  starts: Float64Array,
-  ends: Float64Array,
-  matches: Int32Array,
-): Float64Array {
-  for (let index = 0; index < commits.length; index++) {
-    const match = matches[index];
+function turnIntoLag(commits: Float64Array, starts: Float64Array, ends: Float64Array): Float64Array {
+  for (let index = 0, count = commits.length; index < count; index++) {
+    const start = starts[index];
     const committed = commits[index];
-    const lag = match < 0 ? Number.NaN : ends[match] - (starts[match] > committed ? starts[match] : committed);
+    const lag = ends[index] - (start > committed ? start : committed);
     commits[index] = lag < 0 ? 0 : lag;
   }
   return commits;
@@ -34,16 +19,16 @@ export function partitionLag(commits: Series, topics: Map<string, Series>): Seri
   const { times } = commits;
   const fields = new Map<string, Float64Array>();
   for (const name of offsetFields(commits)) {
-    const topic = topics.get(name);
-    if (!topic) continue;
-    const matches = matchTimes(times, topic.times);
+    const stored = topics.get(name);
+    if (!stored) continue;
+    const topic = atTimes(stored, times);
     const starts = offsetColumns(topic, "start");
     const ends = offsetColumns(topic, "end");
     for (const [partition, committed] of offsetColumns(commits, name).slice(0, ends.length).entries()) {
       const [commit, start, end] = [committed, starts[partition], ends[partition]].map((each) =>
         nearEnd(each, ends[partition]),
       );
-      fields.set(`${name}/${partition}`, turnIntoLag(commit, start, end, matches));
+      fields.set(`${name}/${partition}`, turnIntoLag(commit, start, end));
     }
   }
   return { times, fields };

@@ -52,16 +52,28 @@ export function writeRice(out: BitWriter, values: Float64Array, count: number): 
   }
 }
 
-function readChunk(input: BitReader, values: Float64Array, from: number, to: number, centre: number): void {
+/** Gives the last sum. */
+function readChunk(
+  input: BitReader,
+  sums: Float64Array,
+  from: number,
+  to: number,
+  centre: number,
+  first: number,
+): number {
   const width = input.bits(WIDTH_BITS);
+  let sum = first;
   if (width === ALL_EQUAL) {
-    values.fill(centre, from, to);
-    return;
+    for (let index = from; index < to; index++) {
+      sum += centre;
+      sums[index] = sum;
+    }
+    return sum;
   }
   const mask = (1 << width) - 1;
   const quickBelow = width <= NARROW ? ESCAPE : 0;
-  // The position stays in a register for as long as the values are narrow.
-  let { position } = input;
+  // The position stays in an integer register for as long as the values are narrow.
+  let position = input.position | 0;
   for (let index = from; index < to; index++) {
     const next = input.peek(position);
     const quotient = 31 - Math.clz32(next & -next);
@@ -69,21 +81,27 @@ function readChunk(input: BitReader, values: Float64Array, from: number, to: num
     if (quotient < quickBelow) {
       const value = (quotient << width) | ((next >> (quotient + 1)) & mask);
       position += width;
-      values[index] = centre + ((value >> 1) ^ -(value & 1));
+      sum += centre + ((value >> 1) ^ -(value & 1));
     } else {
       input.position = position;
-      values[index] =
-        centre + unzigzag(quotient < ESCAPE ? quotient * 2 ** width + input.wide(width) : input.unsigned());
-      position = input.position;
+      sum += centre + unzigzag(quotient < ESCAPE ? quotient * 2 ** width + input.wide(width) : input.unsigned());
+      position = input.position | 0;
     }
+    sums[index] = sum;
   }
   input.position = position;
+  return sum;
 }
 
-export function readRice(input: BitReader, values: Float64Array, count: number): void {
+/**
+ * Reads `count` numbers as their running sum, which starts at `first`, into `sums` from `from` on.
+ * Every reader wants that, and a second pass would take half as long again.
+ */
+export function readRiceSums(input: BitReader, sums: Float64Array, from: number, count: number, first: number): void {
   let centre = 0;
-  for (let from = 0; from < count; from += CHUNK) {
+  let sum = first;
+  for (let done = 0; done < count; done += CHUNK) {
     centre += unzigzag(input.unsigned());
-    readChunk(input, values, from, Math.min(count, from + CHUNK), centre);
+    sum = readChunk(input, sums, from + done, from + Math.min(count, done + CHUNK), centre, sum);
   }
 }

@@ -50,6 +50,20 @@ function inOrder(series: Series): Series {
   );
 }
 
+/** The series as of other times. It is missing at those that it lacks. */
+export function atTimes(series: Series, times: Float64Array): Series {
+  const own = series.times;
+  if (own.length === times.length && own.every((time, index) => time === times[index])) return series;
+  const indexOf = new Map(Array.from(own, (time, index) => [time, index]));
+  const indexes = Array.from(times, (time) => indexOf.get(time) ?? own.length);
+  const copy = (column: Float64Array, target: Float64Array, at: number): void =>
+    target.set(
+      indexes.map((index) => column[index] ?? Number.NaN),
+      at,
+    );
+  return { times, fields: own.length > 0 ? reshaped(series, times.length, copy).fields : new Map() };
+}
+
 /** A run of one subject's samples that can write itself straight into a longer series. */
 export interface Stretch {
   times: Float64Array;
