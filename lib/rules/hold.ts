@@ -21,8 +21,8 @@ export interface Track {
   sinceAtMs: number;
   firstClaimedAtMs: number;
   openedAtMs?: number;
-  /** The run of polls that disagree with `severity`, all in one direction. */
-  change?: { rising: boolean; polls: number; sinceAtMs: number };
+  /** The run of polls that disagree with `severity`, all in one direction, and the last few of them. */
+  change?: { rising: boolean; sinceAtMs: number; last?: { atMs: number; claim?: Claim }[] };
 }
 
 function level(severity: Severity | undefined): number {
@@ -40,18 +40,28 @@ export function advanceTrack(
   if (difference === 0) return claim && { ...track, claim, change: undefined };
 
   const rising = difference > 0;
-  const change =
-    track.change?.rising === rising
-      ? { ...track.change, polls: track.change.polls + 1 }
-      : { rising, polls: 1, sinceAtMs: nowMs };
-  const lastedMs = nowMs - change.sinceAtMs;
+  const run = track.change?.rising === rising ? track.change : undefined;
+  const last = [...(run?.last ?? []), { atMs: nowMs, claim }].slice(-LEAST_POLLS);
+  const sinceAtMs = run?.sinceAtMs ?? nowMs;
   const neededMs = rising
     ? Math.max(rule.holdMs ?? 0, inGrace ? LONGEST_GRACE_MS : 0)
     : (rule.clearMs ?? DEFAULT_CLEAR_MS);
   // Until a fall is believed, the words stay those that fit the severity.
   const latest = rising && claim ? claim : track.claim;
-  if (change.polls < LEAST_POLLS || lastedMs < neededMs) return { ...track, claim: latest, change };
+  if (last.length < LEAST_POLLS || nowMs - sinceAtMs < neededMs)
+    return { ...track, claim: latest, change: { rising, sinceAtMs, last } };
+
+  // It moves only as far as all these polls went. Those that went further count toward the next move.
+  const distances = last.map((poll) => Math.abs(level(poll.claim?.severity) - level(track.severity)));
+  const nearest = distances.lastIndexOf(Math.min(...distances));
+  const [{ claim: agreed }, ...further] = last.slice(nearest);
   return (
-    claim && { ...track, claim, severity: claim.severity, openedAtMs: track.openedAtMs ?? nowMs, change: undefined }
+    agreed && {
+      ...track,
+      claim: rising ? latest : agreed,
+      severity: agreed.severity,
+      openedAtMs: track.openedAtMs ?? nowMs,
+      change: further.length > 0 ? { rising, sinceAtMs: further[0].atMs, last: further } : undefined,
+    }
   );
 }

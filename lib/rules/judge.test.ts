@@ -7,9 +7,9 @@ import { allRules } from ".";
 import { advanceTrack, type Track } from "./hold";
 import { previewThreshold } from "./own-threshold";
 
-const SEVERITY = { w: "warning", c: "critical" };
+const SEVERITY = { n: "notice", w: "warning", c: "critical" };
 
-/** A letter a poll, 30 s apart: w and c are claims, a dot is health. Gives what is believed after each. */
+/** A letter a poll, 30 s apart: n, w and c are claims, a dot is health. Gives what is believed after each. */
 function believed(polls, { inGrace = false } = {}) {
   let track: Track | undefined;
   return [...polls]
@@ -27,6 +27,11 @@ test.each([
   { name: "does not flap", polls: "www.w..w.w", want: "..wwwwwwww" },
   { name: "clears after a minute of health", polls: "www....", want: "..www.." },
   { name: "gets worse only after three polls", polls: "wwwcwccc", want: "..wwwwwc" },
+  { name: "opens no worse than three polls have said", polls: "wwcwww", want: "..wwww" },
+  { name: "counts the critical polls before it opened", polls: "wcccc", want: "..wcc" },
+  { name: "does not leap from notice to critical on one poll", polls: "nnnwwcw", want: "..nnnww" },
+  { name: "does not clear on one healthy poll", polls: "cccww.www", want: "..cccwwww" },
+  { name: "counts the healthy polls before it eased", polls: "cccw....", want: "..cccw.." },
   { name: "eases only once that has lasted", polls: "cccwcwww", want: "..cccccw" },
 ])("a finding $name", ({ polls, want }) => expect(believed(polls)).toBe(want));
 
