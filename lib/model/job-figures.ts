@@ -1,5 +1,8 @@
 import type { Checkpoint, Checkpointing, JobSnapshot, Operator } from "./job";
 
+/** The load that a right-sized operator carries: the default of Flink's own autoscaler. */
+export const TARGET_BUSY_SHARE = 0.7;
+
 type BySubtask = "busyShare" | "backpressureShare" | "watermarkMs";
 
 /** The highest known value on any subtask of these operators. */
@@ -49,6 +52,14 @@ export function watermarkOf(job: JobSnapshot): number | undefined {
 
 export function checkpointingOf({ checkpointing }: JobSnapshot): Checkpointing | undefined {
   return checkpointing === "off" ? undefined : checkpointing;
+}
+
+/** From the start of one checkpoint to the start of the next, when each takes `durationMs`. */
+export function checkpointCycleMs(
+  { intervalMs, minPauseMs = 0 }: Pick<Checkpointing, "intervalMs" | "minPauseMs">,
+  durationMs: number,
+): number {
+  return Math.max(intervalMs, durationMs + minPauseMs);
 }
 
 /** A savepoint is left out: it is always full, and has its own format and pace. */

@@ -1,6 +1,7 @@
 import { hasMembers, SURELY_CONTINUOUS_MS } from "@/lib/estate/activity";
 import type { Estate, LagSummary, Pipeline } from "@/lib/model/estate";
 import type { Severity } from "@/lib/model/finding";
+import { checkpointCycleMs } from "@/lib/model/job-figures";
 import { cannotTell, HEALTHY, type Verdict } from "../rule";
 
 /** The most partitions that a finding's evidence lists. */
@@ -37,11 +38,17 @@ export function staleSeverity(pipeline: Pipeline): Severity {
   return job || working || activity.keptUpMs >= SURELY_CONTINUOUS_MS ? "critical" : "warning";
 }
 
+/** Until its next run, a scheduled group that we have just met shows exactly what a stopped one does. */
+export function mayBeResting(pipeline: Pipeline): boolean {
+  return !pipeline.job && !hasMembers(pipeline) && staleSeverity(pipeline) !== "critical";
+}
+
 /** A job's commits follow its checkpoints. While it has nothing to fetch and checkpoints complete, it is not behind. */
 export function isLevelByItsOwnAccount({ job, observedAtMs }: Pipeline): boolean {
   if (job?.state !== "running" || job.pendingRecords !== 0 || typeof job.checkpointing !== "object") return false;
-  const { intervalMs, recent } = job.checkpointing;
-  return recent.some(
-    ({ status, triggeredAtMs }) => status === "completed" && observedAtMs - triggeredAtMs < 3 * intervalMs,
+  const { checkpointing } = job;
+  return checkpointing.recent.some(
+    ({ status, triggeredAtMs, durationMs = 0 }) =>
+      status === "completed" && observedAtMs - triggeredAtMs < 3 * checkpointCycleMs(checkpointing, durationMs),
   );
 }

@@ -3,6 +3,7 @@ import { NO_OFFSET } from "@/lib/model/broker";
 import type { BrokerCluster, Estate, Topic } from "@/lib/model/estate";
 import type { Claim } from "@/lib/model/finding";
 import { formatCount, formatDuration } from "@/lib/model/format";
+import { checkpointCycleMs } from "@/lib/model/job-figures";
 import { MINUTE_MS } from "@/lib/model/units";
 import { cannotTell, found, type Rule } from "../rule";
 
@@ -13,7 +14,7 @@ const LONGEST_TRANSACTION_MS = 15 * MINUTE_MS;
 function ordinaryWaitMs(topic: Topic, estate: Estate): number {
   const cycles = topic.writers.map((id) => {
     const checkpointing = estate.pipelines.get(id)?.job?.checkpointing;
-    return typeof checkpointing === "object" ? checkpointing.intervalMs + checkpointing.timeoutMs : 0;
+    return typeof checkpointing === "object" ? checkpointCycleMs(checkpointing, 0) + checkpointing.timeoutMs : 0;
   });
   return Math.max(LONGEST_TRANSACTION_MS, ...cycles);
 }

@@ -1,6 +1,6 @@
 import { formatDuration, formatShare } from "@/lib/model/format";
 import type { JobSnapshot, Operator } from "@/lib/model/job";
-import { highest, sourcesOf } from "@/lib/model/job-figures";
+import { highest, sourcesOf, TARGET_BUSY_SHARE } from "@/lib/model/job-figures";
 import type { Sample } from "@/lib/model/series";
 import { MINUTE_MS } from "@/lib/model/units";
 import { found, HEALTHY } from "../rule";
@@ -11,8 +11,6 @@ const BLOCKED_SHARE = 0.5;
 const SATURATED_SHARE = 0.95;
 /** Anything shorter is a burst, which buffers and spare capacity are there to absorb. */
 const LASTING_MS = 3 * MINUTE_MS;
-/** The load that a right-sized operator carries. */
-const TARGET_BUSY_SHARE = 0.7;
 
 const blocked = (operator: Operator): number => highest([operator], "backpressureShare") ?? 0;
 const busy = (operator: Operator): number => highest([operator], "busyShare") ?? 0;

@@ -48,3 +48,9 @@ test.each<Scenario>([
 test("gives the cost model a change to price", () => {
   expect(watchJob(1, () => rocksDb(false)).open(RULE)[0].remedy).toEqual({ incremental: true });
 });
+
+test("the daily upload allows for the pause between checkpoints", () => {
+  const checkpointing = { incremental: false, intervalMs: 10_000, minPauseMs: 59_000 };
+  const [{ evidence }] = watchJob(1, () => ({ ...rocksDb(false), checkpointing })).open(RULE);
+  expect(evidence.uploadedPerDayBytes).toBe(5 * GIB * 24 * 60);
+});

@@ -1,7 +1,7 @@
 import type { Claim } from "@/lib/model/finding";
 import { formatBytes, formatDuration, formatShare } from "@/lib/model/format";
 import type { Checkpointing } from "@/lib/model/job";
-import { stateBytesOf } from "@/lib/model/job-figures";
+import { checkpointCycleMs, stateBytesOf } from "@/lib/model/job-figures";
 import { DAY_MS, GIB, MIB, MINUTE_MS, SECOND_MS } from "@/lib/model/units";
 import { found, HEALTHY } from "../rule";
 import { climbToTimeout } from "./checkpoint-climb";
@@ -16,11 +16,11 @@ const ENOUGH_RETAINED = 3;
 /** `usualMs` is the shortest of the last three durations, so that one slow checkpoint does not count. */
 type Check = (pipeline: JobPipeline, checkpointing: Checkpointing, usualMs: number) => Claim | undefined;
 
-const fullCheckpoints: Check = ({ name, job }, { incremental, intervalMs, minPauseMs = 0 }, usualMs) => {
+const fullCheckpoints: Check = ({ name, job }, checkpointing, usualMs) => {
   const stateBytes = stateBytesOf(job) ?? 0;
-  const dailyBytes = (stateBytes * DAY_MS) / Math.max(intervalMs, usualMs + minPauseMs);
+  const dailyBytes = (stateBytes * DAY_MS) / checkpointCycleMs(checkpointing, usualMs);
   const large = stateBytes >= GIB || (stateBytes >= 32 * MIB && dailyBytes >= 100 * GIB);
-  if (job.stateBackend !== "rocksdb" || incremental !== false || !large) return undefined;
+  if (job.stateBackend !== "rocksdb" || checkpointing.incremental !== false || !large) return undefined;
   return {
     subject: "full checkpoints",
     severity: "notice",
@@ -97,8 +97,9 @@ const manyRetained: Check = ({ name, job }, { retained = 0 }) => {
   };
 };
 
-const tooFrequent: Check = ({ name, job }, { intervalMs, minPauseMs = 0 }, usualMs) => {
-  const share = usualMs / Math.max(intervalMs, usualMs + minPauseMs);
+const tooFrequent: Check = ({ name, job }, checkpointing, usualMs) => {
+  const { intervalMs } = checkpointing;
+  const share = usualMs / checkpointCycleMs(checkpointing, usualMs);
   if (intervalMs >= SECOND_MS && share < 0.8) return undefined;
   const checkpointIntervalMs = Math.ceil(Math.max(USUAL_INTERVAL_MS, 4 * usualMs) / MINUTE_MS) * MINUTE_MS;
   return {

@@ -1,5 +1,5 @@
 import { formatDuration } from "@/lib/model/format";
-import { checkpointingOf, inProgress, lastCompleted } from "@/lib/model/job-figures";
+import { checkpointCycleMs, checkpointingOf, inProgress, lastCompleted } from "@/lib/model/job-figures";
 import { HOUR_MS, MINUTE_MS } from "@/lib/model/units";
 import { cannotTell, found, HEALTHY } from "../rule";
 import { failuresSince, jobRule, needsCheckpoints } from "./job-rule";
@@ -14,13 +14,13 @@ export const checkpointStale = jobRule(
     const checkpointing = checkpointingOf(job);
     if (!checkpointing) return needsCheckpoints(pipeline);
     if (job.state !== "running") return cannotTell("the job to run again");
-    const { intervalMs, timeoutMs, minPauseMs = 0, tolerableFailures = 0, recent } = checkpointing;
+    const { intervalMs, timeoutMs, tolerableFailures = 0, recent } = checkpointing;
     const completed = lastCompleted(recent);
     const savedAtMs = completed
       ? completed.triggeredAtMs + (completed.durationMs ?? 0)
       : (job.submittedAtMs ?? tracker.firstSeenAtMs);
     // The job's own settings say how long is too long: one checkpoint may use all its time, and two if failures are tolerated.
-    const pauseMs = Math.max(intervalMs, minPauseMs);
+    const pauseMs = checkpointCycleMs(checkpointing, 0);
     const allowedMs = Math.max(
       LEAST_WAIT_MS,
       MISSED_INTERVALS * pauseMs,

@@ -1,14 +1,14 @@
 import { formatDuration, formatShare } from "@/lib/model/format";
-import { highest, stateBytesOf } from "@/lib/model/job-figures";
+import { highest, stateBytesOf, TARGET_BUSY_SHARE } from "@/lib/model/job-figures";
 import { HOUR_MS, MINUTE_MS, WEEK_MS } from "@/lib/model/units";
 import { cannotTell, found, HEALTHY } from "../rule";
 import { isWatermarkHeld } from "./growth";
 import { type JobPipeline, jobRule, needsMetrics } from "./job-rule";
 import { fixFor, setting } from "./wording";
 
-// The sizing of Flink's own autoscaler, with its defaults: run at 70%, and have room to make up a 5 min restart in
-// 30 min. Shrink only from below 37.5%, and to no less than 40% in one step.
-const CAPACITY_PER_LOAD = 1 / 0.7 + 5 / 30;
+// The sizing of Flink's own autoscaler, with its defaults: run at the target load, with room to make up a 5 min restart
+// in 30 min. Shrink only from below 37.5%, and to no less than 40% in one step.
+const CAPACITY_PER_LOAD = 1 / TARGET_BUSY_SHARE + 5 / 30;
 const SHRINK_BELOW_SHARE = 0.375;
 const SMALLEST_STEP = 0.4;
 const GUESS_AFTER_MS = HOUR_MS;

@@ -13,6 +13,11 @@ test.each<Scenario>([
     script: () => ({ ...sink(0, 60_000), checkpointing: { intervalMs: 50_000 }, checkpointSeconds: 15 }),
     want: ["critical transaction timeout"],
   },
+  {
+    name: "the pause between checkpoints outlasts the timeout",
+    script: () => ({ ...sink(0, 60_000), checkpointing: { minPauseMs: 60_000 } }),
+    want: ["critical transaction timeout"],
+  },
   { name: "a commit fails", script: (m) => sink(m < 2 ? 0 : 1), want: ["critical failed commits"] },
   {
     name: "a commit failed at some time before first contact",
