@@ -7,7 +7,7 @@ import { formatDuration, formatList } from "@/lib/model/format";
 import { formatLag, lagUnit } from "@/lib/model/lag";
 import { SECOND_MS } from "@/lib/model/units";
 import { cannotTell, found, HEALTHY, type Rule } from "../rule";
-import { byLag, isLevelByItsOwnAccount, MOST_LISTED, staleSeverity } from "./consumer";
+import { byLag, isLevelByItsOwnAccount, MOST_LISTED, mayBeResting, staleSeverity } from "./consumer";
 
 interface Stall {
   name: string;
@@ -66,7 +66,7 @@ function fixFor(pipeline: Pipeline, first: Stall, some: boolean): Fix {
   if (!hasMembers(pipeline)) {
     return {
       now: "Start the consumer, and look in its log for why it stopped.",
-      later: "If it was stopped for good, delete the group or set its `cadence` to `retired`.",
+      later: `${mayBeResting(pipeline) ? "If it runs on a schedule, do nothing: its next run shows us that. " : ""}If it was stopped for good, delete the group or set its \`cadence\` to \`retired\`.`,
     };
   }
   return {
@@ -82,7 +82,7 @@ function circumstances(pipeline: Pipeline): string {
   if (pipeline.job) return "";
   if (pipeline.cadence === "scheduled") return " It has missed a run.";
   if (hasMembers(pipeline)) return " Its members are still connected.";
-  if (staleSeverity(pipeline) === "critical") return " No consumer is connected.";
+  if (!mayBeResting(pipeline)) return " No consumer is connected.";
   return " No consumer is connected; we have seen too little of it to rule out that it runs on a schedule.";
 }
 

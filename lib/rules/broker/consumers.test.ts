@@ -151,6 +151,15 @@ describe("consumer-stalled", () => {
     expect(run.at(20).state.estate.pipelines.values().next().value.lag.lag).toBe(12_000);
   });
 
+  test("a group that stops just after first contact warns without delay, and is said to be maybe scheduled", () => {
+    const run = consume({ minutes: 12, reads: (minute) => (minute < 2 ? Infinity : 0) });
+    expect(run.at(7.5).findings).toContainEqual(
+      expect.objectContaining({ rule: "consumer-stalled", severity: "warning" }),
+    );
+    expect(run.open("consumer-stalled")[0].fix.later).toContain("If it runs on a schedule, do nothing");
+    expect(run.open("lag-high")[0].summary).toContain("may be stopped or run on a schedule");
+  });
+
   test("one stuck partition is named, with the offset to look at", () => {
     const run = consume({
       reads: (minute, partition) => (minute > 1 && partition === 1 ? 0 : Infinity),

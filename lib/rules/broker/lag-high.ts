@@ -1,17 +1,21 @@
-import { commitCycleMs, hasMembers } from "@/lib/estate/activity";
+import { commitCycleMs } from "@/lib/estate/activity";
 import type { LagSummary, Pipeline } from "@/lib/model/estate";
 import type { Fix, Severity } from "@/lib/model/finding";
 import { formatDuration, formatRate } from "@/lib/model/format";
 import { formatLag } from "@/lib/model/lag";
 import { HOUR_MS, SECOND_MS } from "@/lib/model/units";
 import { cannotTell, found, HEALTHY, type Rule } from "../rule";
-import { AGE_NEEDED, byLag, isLevelByItsOwnAccount, staleSeverity } from "./consumer";
+import { AGE_NEEDED, byLag, isLevelByItsOwnAccount, mayBeResting, staleSeverity } from "./consumer";
 
 const NOTICE_MS = 30 * SECOND_MS;
 /** An open finding holds until the backlog is clearly under the target. */
 const CLEAR_SHARE = 0.8;
 /** Rates over one poll are too noisy to quote a smaller difference. */
 const TELLING_SHORTFALL = 0.9;
+
+function isStoppedOrResting(pipeline: Pipeline): boolean {
+  return pipeline.state === "stopped" && mayBeResting(pipeline);
+}
 
 function outlook(pipeline: Pipeline, { catchUp, trendPerSecond }: LagSummary): string {
   const { activity, observedAtMs } = pipeline;
@@ -22,6 +26,7 @@ function outlook(pipeline: Pipeline, { catchUp, trendPerSecond }: LagSummary): s
     return `It is gaining, and should catch up in ${soonest} to ${latest}.`;
   }
   if (activity.movedAtMs === undefined) return "We have not seen it commit, so it may be stopped or run on a schedule.";
+  if (isStoppedOrResting(pipeline)) return "No consumer is connected, so it may be stopped or run on a schedule.";
   if (trendPerSecond === undefined) return "It is too early to say whether it gains.";
   return trendPerSecond > 0
     ? `The backlog grows by ${formatLag(trendPerSecond, pipeline)} a second, so it will not catch up by itself.`
@@ -30,7 +35,7 @@ function outlook(pipeline: Pipeline, { catchUp, trendPerSecond }: LagSummary): s
 
 function fixFor(pipeline: Pipeline, lag: LagSummary): Fix {
   if (lag.catchUp) return { now: "Nothing, if you can wait for it to catch up." };
-  if (pipeline.activity.movedAtMs === undefined && !hasMembers(pipeline) && !pipeline.job) {
+  if (isStoppedOrResting(pipeline)) {
     return {
       now: "Start the consumer if it should be running.",
       later: "If it runs on a schedule or is no longer used, set its `cadence` under `pipelines`, or delete the group.",

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { brokerOf, kafkaSnapshot } from "@/lib/estate/testing/builders";
+import { brokerOf, flinkSnapshot, jobOf, kafkaSnapshot } from "@/lib/estate/testing/builders";
 import { MEMBER } from "@/lib/estate/testing/flow";
 import { START_AT_MS, watch } from "@/lib/estate/testing/watch";
 import { DAY_MS, HOUR_MS } from "@/lib/model/units";
@@ -129,6 +129,17 @@ describe("unread-topic and unused-partitions", () => {
     const run = cluster(1, () => [topics, groups]);
     expect(run.last.findings.map(({ rule, subject }) => `${rule} ${subject}`)).toEqual(want);
     expect(run.changes).toEqual([]);
+  });
+
+  test("the writer is named where it is known", () => {
+    const run = watch(1, (atMs) => [
+      kafkaSnapshot(atMs, brokerOf([topic("out"), topic("t")])),
+      flinkSnapshot(atMs, [jobOf({ name: "enrich", writes: ["out"] })]),
+    ]);
+    const [known, unknown] = run.open("unread-topic").toSorted((a, b) => a.subject.localeCompare(b.subject));
+    expect(known.summary).toMatch(/^out is written by enrich\b/);
+    expect(known.fix.now).toBe("Ask the owners of enrich who reads it.");
+    expect(unknown.summary).toMatch(/^t is written( and|, but)/);
   });
 
   test("a partial poll does not clear the notice", () => {

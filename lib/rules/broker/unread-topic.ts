@@ -1,5 +1,5 @@
 import type { BrokerSnapshot } from "@/lib/model/broker";
-import { formatBytes } from "@/lib/model/format";
+import { formatBytes, formatList } from "@/lib/model/format";
 import { MINUTE_MS, WEEK_MS } from "@/lib/model/units";
 import { cannotTell, found, HEALTHY, type Rule } from "../rule";
 
@@ -16,7 +16,7 @@ export const unreadTopic: Rule = {
   id: "unread-topic",
   title: "Topic with no reader",
   clearMs: 0,
-  topic(topic, { broker, firstSeenAtMs, observedAtMs }, { isOpen }) {
+  topic(topic, { broker, firstSeenAtMs, observedAtMs }, { estate, isOpen }) {
     const { name, readers, internal, partOf, settings, offsets, sizeBytes, writtenAtMs = observedAtMs } = topic;
     // A compacted topic is usually loaded from its start by readers that commit nothing.
     if (
@@ -32,12 +32,13 @@ export const unreadTopic: Rule = {
     const isNew = topic.firstSeenAtMs > firstSeenAtMs && observedAtMs - topic.firstSeenAtMs < 30 * MINUTE_MS;
     if (observedAtMs - writtenAtMs >= WEEK_MS || isNew) return HEALTHY;
     if (mayHideReaders(broker)) return isOpen(name) ? cannotTell("the positions of every consumer group") : HEALTHY;
+    const writers = formatList(topic.writers.flatMap((id) => estate.pipelines.get(id)?.name ?? []));
     return found({
       subject: name,
       severity: "notice",
-      summary: `${name} is written${sizeBytes === undefined ? "" : ` and holds ${formatBytes(sizeBytes)}`}, but has no reader that we can see. Spark and some other tools read with no consumer group, and would not show.`,
+      summary: `${name} is written${writers && ` by ${writers}`}${sizeBytes === undefined ? "" : ` and holds ${formatBytes(sizeBytes)}`}, but has no reader that we can see. Spark and some other tools read with no consumer group, and would not show.`,
       fix: {
-        now: "Ask its producers who reads it.",
+        now: `Ask ${writers ? `the owners of ${writers}` : "its producers"} who reads it.`,
         later: "If no one does, stop writing and delete the topic, or shorten its retention.",
         risk: "Deleted records cannot be read again.",
       },
