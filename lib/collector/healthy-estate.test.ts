@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { HourlyHeapJob } from "./testing/healthy-estate";
 import { soak } from "./testing/soak";
 
 test("two simulated days of 20 healthy pipelines page no one", () => {
@@ -6,4 +7,9 @@ test("two simulated days of 20 healthy pipelines page no one", () => {
   expect(critical).toEqual([]);
   expect(pipelines).toBe(20);
   expect(events).toBeGreaterThan(6);
+});
+
+test("a morning of heap jobs whose own timers clear their state each hour warns no one", () => {
+  const { critical, warning } = soak({ pipelines: 10, days: 0.5, kindOf: () => HourlyHeapJob });
+  expect([...critical, ...warning]).toEqual([]);
 });

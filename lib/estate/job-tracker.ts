@@ -1,3 +1,5 @@
+import { type Clearing, trackClearing } from "@/lib/forecast/clearing";
+import { type Idleness, trackIdleness } from "@/lib/forecast/idleness";
 import { extendTrail } from "@/lib/forecast/trail";
 import { risingTrend } from "@/lib/forecast/trend";
 import type { Checkpoint, JobSnapshot, Operator, Worker } from "@/lib/model/job";
@@ -12,6 +14,14 @@ const NOTABLE_HEAP_SHARE = 0.002;
 /** A job that has just started runs flat out to catch up, which says nothing of its usual load. */
 const WARM_UP_MS = 5 * MINUTE_MS;
 
+/** With the habits that a job does not state. They outlast a deploy, which seldom changes them. */
+export interface LearningTracker extends JobTracker {
+  clearing?: Clearing;
+  idleness?: Idleness;
+  /** The time from one output to the next with input all through it, summed: how long we have seen its pace. */
+  outputSeenMs?: number;
+}
+
 function sumOf(operators: Operator[], counter: "recordsIn" | "recordsOut" | "lateRecordsDropped"): number | undefined {
   const total = operators.reduce((sum, operator) => sum + (operator[counter] ?? Number.NaN), 0);
   return operators.length === 0 || Number.isNaN(total) ? undefined : total;
@@ -22,19 +32,22 @@ function withNew<Item>(known: Item[], added: Item[], most: number): Item[] {
 }
 
 function trackState(
-  before: JobTracker,
+  before: LearningTracker,
   job: JobSnapshot,
   ended: Checkpoint[],
   atMs: number,
-): Pick<JobTracker, "state" | "stateTrend"> {
+): Pick<LearningTracker, "state" | "stateTrend" | "clearing"> {
   const points: Point[] = ended.flatMap(({ savepoint, triggeredAtMs, stateBytes }) =>
     savepoint || stateBytes === undefined ? [] : { atMs: triggeredAtMs, value: stateBytes },
   );
   if (job.stateBytes !== undefined) points.push({ atMs, value: job.stateBytes });
-  let { state } = before;
-  for (const point of points)
-    if (point.atMs > (state.at(-1)?.atMs ?? 0)) state = extendTrail(state, point, KEPT.trailPoints);
-  return { state, stateTrend: state === before.state ? before.stateTrend : risingTrend(state) };
+  let { state, clearing } = before;
+  for (const point of points) {
+    if (point.atMs <= (state.at(-1)?.atMs ?? 0)) continue;
+    state = extendTrail(state, point, KEPT.trailPoints);
+    clearing = trackClearing(clearing, point, job.attemptStartedAtMs ?? job.submittedAtMs);
+  }
+  return { state, clearing, stateTrend: state === before.state ? before.stateTrend : risingTrend(state) };
 }
 
 function trackDurations(before: TrailPoint[], ended: Checkpoint[]): TrailPoint[] {
@@ -103,7 +116,31 @@ function trackFailedCommits(
   return { count, roseAtMs: before && !restarted && count > before.count ? atMs : before?.roseAtMs };
 }
 
-function trackMetrics(before: JobTracker, job: JobSnapshot, atMs: number): Partial<JobTracker> {
+function trackReleases(
+  before: LearningTracker,
+  now: Partial<JobTracker>,
+  job: JobSnapshot,
+  atMs: number,
+): Idleness | undefined {
+  // With no input at all the watermark stands still too, and nothing holds it.
+  if (!now.read?.perSecond || now.read.atMs === before.read?.atMs) return before.idleness;
+  const stillSinceAtMs = Math.max(
+    before.watermark?.movedAtMs ?? before.watermark?.firstSeenAtMs ?? before.firstSeenAtMs,
+    now.read.resumedAtMs ?? 0,
+    job.attemptStartedAtMs ?? 0,
+  );
+  const moved = now.watermark?.valueMs !== before.watermark?.valueMs;
+  return trackIdleness(before.idleness, job, { atMs, moved, stillMs: atMs - stillSinceAtMs });
+}
+
+function trackOutputSeen({ output, outputSeenMs }: LearningTracker, now: Partial<JobTracker>): number {
+  if (output?.movedAtMs === undefined) return 0;
+  const fed = output.movedAtMs >= (now.read?.resumedAtMs ?? 0);
+  const addedMs = fed ? (now.output?.movedAtMs ?? output.movedAtMs) - output.movedAtMs : 0;
+  return (outputSeenMs ?? output.movedAtMs - output.firstSeenAtMs) + addedMs;
+}
+
+function trackMetrics(before: LearningTracker, job: JobSnapshot, atMs: number): Partial<LearningTracker> {
   const live = job.metrics === "live";
   const restarted = job.attemptStartedAtMs !== before.attemptStartedAtMs;
   const dropping = job.operators.filter(({ lateRecordsDropped }) => lateRecordsDropped !== undefined);
@@ -114,9 +151,13 @@ function trackMetrics(before: JobTracker, job: JobSnapshot, atMs: number): Parti
     late: trackFlow(before.late, sumOf(live ? dropping : [], "lateRecordsDropped"), atMs, restarted),
   };
   if (!live) return flows;
+  const { watermark, holds } = trackWatermark(before, job, atMs);
   return {
     ...flows,
-    ...trackWatermark(before, job, atMs),
+    watermark,
+    holds,
+    outputSeenMs: trackOutputSeen(before, flows),
+    idleness: trackReleases(before, { read, watermark }, job, atMs),
     attemptStartedAtMs: job.attemptStartedAtMs,
     loadPeaks: trackLoad(before.loadPeaks, job, atMs),
     failedCommits: trackFailedCommits(before.failedCommits, job, atMs, restarted),
@@ -125,11 +166,11 @@ function trackMetrics(before: JobTracker, job: JobSnapshot, atMs: number): Parti
 
 /** Takes in one poll of a job, whose `workers` hold its slots. */
 export function trackJob(
-  previous: JobTracker | undefined,
+  previous: LearningTracker | undefined,
   job: JobSnapshot,
   workers: Worker[],
   atMs: number,
-): JobTracker {
+): LearningTracker {
   const run = `${job.runId}@${job.submittedAtMs}`;
   const empty = {
     run,
@@ -143,7 +184,7 @@ export function trackJob(
     loadPeaks: [],
   };
   // A deploy may have changed whatever made the last run's checkpoints slow or its watermark wait.
-  const before: JobTracker =
+  const before: LearningTracker =
     previous?.run === run
       ? previous
       : { ...empty, ...previous, run, checkpoints: [], durations: [], holds: [], notRunningSinceAtMs: undefined };

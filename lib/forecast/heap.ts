@@ -22,13 +22,15 @@ export interface HeapForecast {
 /**
  * When a worker's heap fills. No metric gives the heap without its garbage, but each reading is an upper bound on it,
  * and checkpoints give the growth exactly. So the reading that is lowest against the state of its time says how much
- * heap a byte of state takes. `state` is that of all the jobs on the worker.
+ * heap a byte of state takes. `state` is that of all the jobs on the worker. Where it is a line of troughs,
+ * `swingBytes` is how far state rises above it.
  */
 export function forecastHeap(
   state: Trend,
   used: readonly Point[],
   maxBytes: number,
   nowMs: number,
+  swingBytes = 0,
 ): HeapForecast | undefined {
   const readings = used.filter(({ atMs }) => atMs >= state.sinceAtMs && valueAt(state, atMs) > 0);
   if (readings.length === 0) return undefined;
@@ -37,7 +39,7 @@ export function forecastHeap(
   const liveBytesAt = (factor: number): number =>
     Math.min(...readings.map(({ atMs, value }) => value + factor * state.perMs * (nowMs - atMs)));
   const leftMs = (factor: number, perMs: number): number =>
-    Math.max(0, USABLE_SHARE * maxBytes - liveBytesAt(factor)) / (factor * perMs);
+    Math.max(0, USABLE_SHARE * maxBytes - liveBytesAt(factor) - factor * swingBytes) / (factor * perMs);
   // While state is small beside the garbage, its inflation is a guess: so even the kindest case must be in reach.
   if (!supports(state, leftMs(1, state.perMs))) return undefined;
   const [likelyMs, soonestMs, latestMs] = [

@@ -89,14 +89,17 @@ class Scheduled extends Healthy {
 
 class Job extends Healthy {
   private readonly intervalMs = pick(this.random, [30 * SECOND_MS, MINUTE_MS, 3 * MINUTE_MS, 10 * MINUTE_MS]);
-  private readonly windowMs = pick(this.random, [MINUTE_MS, 10 * MINUTE_MS, HOUR_MS]);
-  private readonly backend = pick(this.random, ["heap", "rocksdb"] as const);
+  protected readonly windowMs: number = pick(this.random, [MINUTE_MS, 10 * MINUTE_MS, HOUR_MS]);
+  protected readonly backend: "heap" | "rocksdb" = pick(this.random, ["heap", "rocksdb"] as const);
+  /** Only Flink's windows state their length; state that a job's own timers clear does not. */
+  protected readonly statesLength: boolean = true;
   private checkpoints: Checkpoint[] = [];
   private completed = 0;
   private checkpointedAtMs = 0;
   private readAtDeploy = 0;
   private output = 0;
   private inWindow = 0;
+  private windowEndsAtMs = 0;
   private busy = 0;
 
   private get read(): number {
@@ -118,8 +121,11 @@ class Job extends Healthy {
     const read = this.read - readBefore;
     this.busy = read / ((2 * this.peakRate * this.flow.ends.length * spanMs) / SECOND_MS);
     this.inWindow += read;
-    if (atMs % this.windowMs < spanMs && read > 0)
+    // A window whose end fell in a deploy or a lull closes with the next watermark.
+    if (atMs >= this.windowEndsAtMs && read > 0) {
       [this.output, this.inWindow] = [this.output + Math.ceil(this.inWindow / 10), 0];
+      this.windowEndsAtMs = atMs - (atMs % this.windowMs) + this.windowMs;
+    }
     if (atMs < this.downUntilAtMs || atMs - this.checkpointedAtMs < this.intervalMs) return;
     // Now and then storage is slow for one checkpoint.
     const durationMs =
@@ -220,7 +226,7 @@ class Job extends Healthy {
           inputs: ["source"],
           stateful: true,
           eventTime: true,
-          windowMs: this.windowMs,
+          windowMs: this.statesLength ? this.windowMs : undefined,
           sink: true,
           recordsIn,
           recordsOut: this.output,
@@ -243,6 +249,21 @@ class Job extends Healthy {
   }
 }
 
+class TimerJob extends Job {
+  protected override readonly statesLength = false;
+}
+
+/** The kind that looks most like a leak. */
+export class HourlyHeapJob extends TimerJob {
+  protected override readonly windowMs = HOUR_MS;
+  protected override readonly backend = "heap";
+}
+
+function usualKind(index: number): typeof Healthy {
+  if (index % 2 === 0) return index % 4 === 0 ? TimerJob : Job;
+  return index % 10 === 9 ? Scheduled : Healthy;
+}
+
 /**
  * Polls of a simulated healthy estate: half Flink jobs, two fifths plain consumers and a tenth
  * scheduled ones, with daily and weekly rhythms, bursts, deploys, broker rolls and missed polls.
@@ -252,12 +273,10 @@ export function* healthyEstate({
   days = 30,
   intervalMs = MINUTE_MS,
   seed = 1,
+  kindOf = usualKind,
 }): Generator<Snapshot[]> {
   const random = seeded(seed * 7919);
-  const all = Array.from(
-    { length: pipelines },
-    (_, index) => new (index % 2 === 0 ? Job : index % 10 === 9 ? Scheduled : Healthy)(`pipeline-${index}`, random),
-  );
+  const all = Array.from({ length: pipelines }, (_, index) => new (kindOf(index))(`pipeline-${index}`, random));
   const jobs = all.filter((pipeline) => pipeline instanceof Job);
   let blindUntilAtMs = 0;
   for (let atMs = START_AT_MS - 2 * HOUR_MS; atMs < START_AT_MS + days * DAY_MS; atMs += intervalMs) {

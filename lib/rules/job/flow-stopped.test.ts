@@ -61,3 +61,20 @@ test("a quiet input that was read to its end shows its old watermark, and raises
   expect(watched.last.samples[0].sample.watermarkAgeSeconds).toBeGreaterThan(7200);
   expect(watched.alarms).toEqual([]);
 });
+
+test("the markers of two transactions in each partition are no records that wait", () => {
+  const watched = watchJob(10, (m) => (m < 1 ? {} : { ...all(0), job: { pendingRecords: 8 } }));
+  expect(watched.alarms).toEqual([]);
+});
+
+test.each([
+  { name: "first contact", wakesAt: -15, firesAt: 12 },
+  { name: "a night with no input", wakesAt: 105, firesAt: 0 },
+])("hourly timers that fire soon after $name make no steady flow", ({ wakesAt, firesAt }) => {
+  const watched = watchJobEvery(1, 240, (m) => ({
+    ...all(m > wakesAt ? 10 : 0),
+    keyed: USER_CODE,
+    outputShare: m % 60 === firesAt ? 360 : 0,
+  }));
+  expect(saidBy(RULE, watched)).toEqual([]);
+});

@@ -1,9 +1,11 @@
+import { releaseDueMs } from "@/lib/forecast/idleness";
 import type { Claim } from "@/lib/model/finding";
 import { formatClock, formatCount, formatDuration, formatList, formatRate } from "@/lib/model/format";
 import type { Flow } from "@/lib/model/job-tracker";
 import { HOUR_MS, MINUTE_MS, WEEK_MS } from "@/lib/model/units";
 import { cannotTell, found, HEALTHY, type PipelineContext } from "../rule";
-import { type JobPipeline, jobRule, needsMetrics } from "./job-rule";
+import { isWatermarkHeld } from "./growth";
+import { type JobPipeline, jobRule, MARKERS_PER_PARTITION, needsMetrics } from "./job-rule";
 
 /** A flow is steady once it has been seen for this long, at this rate or more. */
 const STEADY_FOR_MS = 10 * MINUTE_MS;
@@ -13,15 +15,13 @@ const FADED_SHARE = 0.25;
 
 const silentMs = (flow: Flow): number => flow.atMs - (flow.movedAtMs ?? flow.firstSeenAtMs);
 
-/** For how long a steady flow was seen before it stopped for longer than it ever rests. */
-function brokeOffAfterMs(flow: Flow | undefined, leastSilenceMs: number): number | undefined {
-  if (flow?.movedAtMs === undefined || silentMs(flow) < Math.max(leastSilenceMs, 2 * (flow.longestRest?.value ?? 0)))
-    return undefined;
+/** Whether a flow that was steady for the `seenMs` that we saw it has stopped for longer than it ever rests. */
+function brokeOff(flow: Flow, seenMs: number, leastSilenceMs: number): boolean {
+  if (silentMs(flow) < Math.max(leastSilenceMs, 2 * (flow.longestRest?.value ?? 0))) return false;
   const { usualPerSecond = 0, latePerSecond = 0 } = flow;
-  const seenMs = flow.movedAtMs - flow.firstSeenAtMs;
-  const steady =
-    seenMs >= STEADY_FOR_MS && usualPerSecond >= STEADY_PER_SECOND && latePerSecond >= FADED_SHARE * usualPerSecond;
-  return steady ? seenMs : undefined;
+  return (
+    seenMs >= STEADY_FOR_MS && usualPerSecond >= STEADY_PER_SECOND && latePerSecond >= FADED_SHARE * usualPerSecond
+  );
 }
 
 function evidenceOf(flow: Flow): Pick<Claim, "evidence" | "sinceAtMs"> {
@@ -45,8 +45,7 @@ function inputClaim(
     job.pendingRecords ?? 0,
     inputs.reduce((sum, { unread = 0 }) => sum + unread, 0),
   );
-  // Up to one offset in each partition may be a transaction's marker.
-  if (waiting > inputs.length) {
+  if (waiting > MARKERS_PER_PARTITION * inputs.length) {
     // Where the job's group is known, consumer-stalled says this with more to go on.
     if (group) return undefined;
     return {
@@ -61,8 +60,8 @@ function inputClaim(
       impact: { yieldsNothing: true },
     };
   }
-  const seenMs = brokeOffAfterMs(read, thresholds.stalledAfterMs);
-  if (seenMs === undefined) return undefined;
+  const seenMs = (read.movedAtMs ?? read.firstSeenAtMs) - read.firstSeenAtMs;
+  if (!brokeOff(read, seenMs, thresholds.stalledAfterMs)) return undefined;
   const topics = formatList([...new Set(inputs.map(({ topic }) => `\`${topic}\``))]) || "its input";
   return {
     ...evidenceOf(read),
@@ -79,20 +78,20 @@ function inputClaim(
   };
 }
 
-function outputClaim(
-  { name, job, tracker }: JobPipeline,
-  read: Flow,
-  { thresholds }: PipelineContext,
-): Claim | undefined {
-  const { output } = tracker;
+function outputClaim(pipeline: JobPipeline, read: Flow, { thresholds }: PipelineContext): Claim | undefined {
+  const { name, job, tracker } = pipeline;
+  const { output, outputSeenMs: seenMs = 0 } = tracker;
   if (!output || silentMs(output) < thresholds.stalledAfterMs) return undefined;
-  const leastSilenceMs = Math.max(thresholds.stalledAfterMs, ...job.operators.map(({ windowMs = 0 }) => 2 * windowMs));
-  const seenMs = brokeOffAfterMs(output, leastSilenceMs);
+  const leastSilenceMs = Math.max(
+    thresholds.stalledAfterMs,
+    ...job.operators.map(({ windowMs = 0 }) => 2 * windowMs),
+    ...(isWatermarkHeld(pipeline) ? job.operators.map(({ id }) => releaseDueMs(job, tracker.idleness, id)) : []),
+  );
   const inputGoesOn =
     silentMs(read) < MINUTE_MS &&
     read.atMs - (read.resumedAtMs ?? 0) >= Math.max(leastSilenceMs, 2 * (output.longestRest?.value ?? 0)) &&
     (read.latePerSecond ?? 0) >= FADED_SHARE * (read.usualPerSecond ?? 0);
-  if (seenMs === undefined || !inputGoesOn) return undefined;
+  if (!brokeOff(output, seenMs, leastSilenceMs) || !inputGoesOn) return undefined;
   return {
     ...evidenceOf(output),
     subject: "output",

@@ -1,3 +1,4 @@
+import { untilClearedMs } from "@/lib/forecast/clearing";
 import type { JobSnapshot } from "@/lib/model/job";
 import { lastCompleted, watermarkOf } from "@/lib/model/job-figures";
 import type { TrailPoint, Trend } from "@/lib/model/job-tracker";
@@ -26,11 +27,16 @@ export function windowMsOf({ operators }: JobSnapshot): number | undefined {
   return lengths.length > 0 ? Math.max(...lengths) || undefined : undefined;
 }
 
-/** How much longer a figure that grows with state can go on growing. Windows that close put an end to it. */
-export function growthLeftMs(pipeline: JobPipeline, trend: Trend): number {
+/**
+ * How much longer a figure that grows with state can go on growing. Windows that close put an end to it, and so do
+ * timers that we have seen clear the state. `risenMs` is for how long it has risen.
+ */
+export function growthLeftMs(pipeline: JobPipeline, trend: Trend, risenMs = trend.atMs - trend.sinceAtMs): number {
+  if (isWatermarkHeld(pipeline)) return Number.POSITIVE_INFINITY;
   const windowMs = windowMsOf(pipeline.job);
-  if (windowMs === undefined || isWatermarkHeld(pipeline)) return Number.POSITIVE_INFINITY;
-  return Math.max(0, windowMs - trend.value / trend.perMs);
+  if (windowMs !== undefined) return Math.max(0, windowMs - trend.value / trend.perMs);
+  const { clearing, stateTrend } = pipeline.tracker;
+  return clearing && stateTrend ? untilClearedMs(clearing, risenMs) : Number.POSITIVE_INFINITY;
 }
 
 /** Whether a rise is only on its way back to a level that the job has borne since it last started or failed. */

@@ -1,8 +1,17 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { flinkSnapshot } from "@/lib/estate/testing/builders";
 import { watch } from "@/lib/estate/testing/watch";
 import { GIB, HOUR_MS, MIB, MINUTE_MS } from "@/lib/model/units";
-import { atMinute, outcomeOf, type Scenario, saidBy, simulatedJob, USER_CODE, watchJob } from "./testing/simulate";
+import {
+  atMinute,
+  outcomeOf,
+  type Scenario,
+  saidBy,
+  simulatedJob,
+  USER_CODE,
+  watchJob,
+  watchJobEvery,
+} from "./testing/simulate";
 
 const RULE = "heap-state-oversized";
 const grows = (m) => ({ keyed: USER_CODE, stateBytes: 20 * MIB * m });
@@ -20,7 +29,7 @@ test.each<Scenario>([
     script: (m) => grows(m + 12),
     minutes: 0.5,
     past: 12,
-    want: ["critical enrich"],
+    want: ["warning enrich", "critical enrich"],
   },
   {
     name: "windows too long to fit",
@@ -94,4 +103,64 @@ test.each([
   const [{ fix }] = watchJob(10, (m) => ({ ...grows(m), job: { engineVersion, api } }), 0).open(RULE);
   expect(fix.now).toContain(now);
   expect(fix.later).toContain(later);
+});
+
+describe("state that the job's own timers clear each hour", () => {
+  const timers = (mibAt) => (m) => ({
+    keyed: USER_CODE,
+    stateBytes: mibAt(m) * MIB,
+    checkpointing: { intervalMs: MINUTE_MS },
+  });
+  /** The first finding of each severity, with its minute. */
+  const firsts = (minutes, mibAt) => {
+    const { results } = watchJobEvery(1, minutes, timers(mibAt), 0);
+    const first = (wanted) =>
+      results.flatMap(({ findings }, minute) =>
+        findings
+          .filter(({ rule, severity }) => rule === RULE && severity === wanted)
+          .map((each) => ({ ...each, minute })),
+      )[0];
+    return { warning: first("warning"), critical: first("critical") };
+  };
+  // The heap holds 30 MiB and twice the state, and so is full with 481 MiB of state.
+
+  test("is no finding while the morning's traffic makes each hour larger than the last", () => {
+    expect(firsts(360, (m) => 20 + (m % 60) * (1 + Math.floor(m / 60)))).toEqual({});
+  });
+
+  test("pages in time once the timers stop firing", () => {
+    const { warning, critical } = firsts(300, (m) => 20 + 3 * (m < 120 ? m % 60 : m - 120));
+    expect(warning.minute).toBeLessThan(200);
+    expect(critical.minute).toBeLessThan(273 - 45);
+  });
+
+  test("pages before an hour that does not fit", () => {
+    expect(firsts(180, (m) => 20 + (m % 60) * (m < 120 ? 2 : 12)).critical.minute).toBeLessThan(158 - 10);
+  });
+
+  test("pages before a fast leak that begins within an hour", () => {
+    const { critical } = firsts(236, (m) => 20 + 2 * (m % 60) + 10 * Math.max(0, m - 200));
+    expect(critical.minute).toBeLessThan(236 - 10);
+  });
+
+  test("does not hide a leak beneath it, whose deadline is when a peak no longer fits", () => {
+    const { warning, critical } = firsts(1200, (m) => 20 + m / 3 + 2 * (m % 60));
+    expect(warning.minute).toBeLessThan(600);
+    expect(warning.deadline.earliestAtMs).toBeLessThan(atMinute(1072));
+    expect(warning.deadline.latestAtMs).toBeGreaterThan(atMinute(1072));
+    expect(critical.minute).toBeGreaterThan(1072 - 180);
+    expect(critical.minute).toBeLessThan(1072 - 30);
+  });
+
+  test("troughs that rise with each day's traffic are no leak on the second day", () => {
+    const mibAt = (m) => 120 - 100 * Math.cos((2 * Math.PI * m) / 1440) + 2 * (m % 60);
+    const { results } = watchJobEvery(2, 2200, timers(mibAt), 0);
+    expect(saidBy(RULE, { results: results.slice(720) })).toEqual([]);
+  });
+
+  test("a slow leak in noisy state warns once it has outlasted an hour", () => {
+    const { warning } = firsts(120, (m) => 20 + m + 3 * Math.sin(m * 2));
+    expect(warning.minute).toBeGreaterThan(60);
+    expect(warning.minute).toBeLessThan(80);
+  });
 });

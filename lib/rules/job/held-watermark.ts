@@ -2,10 +2,7 @@ import type { PipelineInput } from "@/lib/model/estate";
 import { type JobSnapshot, NO_WATERMARK, type Operator } from "@/lib/model/job";
 import { lowestWatermark, waitersOf } from "@/lib/model/job-figures";
 import { SECOND_MS } from "@/lib/model/units";
-import type { JobPipeline } from "./job-rule";
-
-/** A transaction's marker takes an offset and is never read. */
-const MARKERS = 2;
+import { type JobPipeline, MARKERS_PER_PARTITION } from "./job-rule";
 
 /** One stream of event time into the job: a partition, or a source's subtask of which we know no partition. */
 export interface Lane {
@@ -68,7 +65,7 @@ function leadOf(lanes: Lane[], heldMs: number, measuredAtMs: number): number | u
 function isQuiet({ source, subtask, input }: Lane, stillSinceAtMs: number): boolean {
   if (!input) return source.recordsPerSecond?.[subtask] === 0;
   // With records to read it is behind, not idle.
-  return !input.released && (input.unread ?? 0) <= MARKERS && (input.readAtMs ?? 0) <= stillSinceAtMs;
+  return !input.released && (input.unread ?? 0) <= MARKERS_PER_PARTITION && (input.readAtMs ?? 0) <= stillSinceAtMs;
 }
 
 /** The first operator whose watermark is held by inputs that have brought nothing since `stillSinceAtMs`, while others flow. */

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MIB, MINUTE_MS } from "@/lib/model/units";
 import { atMinute, outcomeOf, type Scenario, USER_CODE, watchJob } from "./testing/simulate";
 
@@ -168,5 +168,63 @@ test("is the first alert's root cause when the hold already drives checkpoints t
   }));
   expect(watched.changes.find(({ incident }) => incident.severity === "critical")?.incident.findings[0].rule).toBe(
     RULE,
+  );
+});
+
+describe("an idleness timeout of minutes, which Flink does not show", () => {
+  /** The minutes at which anything became critical. */
+  const pagedAt = ({ results }) =>
+    results
+      .filter(({ findings }, poll) => isCritical(findings) && !isCritical(results[poll - 1]?.findings ?? []))
+      .map(({ state }) => Math.floor((state.estate.atMs - atMinute(0)) / MINUTE_MS));
+  const isCritical = (findings) => findings.some(({ severity }) => severity === "critical");
+  const twice = (m) => ({ rates: [10, 10, (m > 1 && m < 15) || m > 20 ? 0 : 10, 10] });
+
+  test.each([
+    ["by-partition", 2.5],
+    ["by-partition", 10],
+    ["by-subtask", 2.5],
+    ["by-subtask", 10],
+  ])("is learnt from one release, with watermarks %s and %d min", (watermarks, minutes) => {
+    const watched = watchJob(35, (m) => ({ ...twice(m), watermarks, idleAfterMs: minutes * MINUTE_MS }));
+    expect(pagedAt(watched).filter((minute) => minute > 15)).toEqual([]);
+    expect(watched.results.slice(15 * 6).flatMap(({ findings }) => findings)).toEqual([]);
+  });
+
+  test("is known from a partition that was released before first contact", () => {
+    const rates = (m) => [10, m < 70 ? 10 : 0, m < -30 ? 10 : 0, 10];
+    expect(watchJob(85, (m) => ({ rates: rates(m), idleAfterMs: 10 * MINUTE_MS }), 40).alarms).toEqual([]);
+  });
+
+  test("is known from a spare reader, which holds the watermark again after each restart", () => {
+    expect(watchJob(15, () => ({ parallelism: 5, idleAfterMs: 5 * MINUTE_MS, failedAt: [3] })).alarms).toEqual([]);
+  });
+
+  test("is known from the settings of a SQL job", () => {
+    const paged = (api, timeout) => {
+      const job = { api, settings: { "table.exec.source.idle-timeout": timeout } };
+      return pagedAt(watchJob(10, (m) => ({ ...stops(1)(m), idleAfterMs: 5 * MINUTE_MS, job })));
+    };
+    expect([paged("sql", "5 min"), paged("sql", "0 ms"), paged("datastream", "5 min")]).toEqual([[], [3], [3]]);
+  });
+
+  test.each(["by-partition", "by-subtask"])("a hold that outlasts it pages, with watermarks %s", (watermarks) => {
+    const watched = watchJob(35, (m) => ({ ...twice(m), watermarks, idleAfterMs: m < 18 ? 4 * MINUTE_MS : Infinity }));
+    expect(pagedAt(watched)).toEqual([3, 25]);
+  });
+
+  test("a timeout that was raised is learnt anew", () => {
+    const watched = watchJob(55, (m) => ({
+      rates: [10, 10, m % 20 > 1 && m % 20 < 15 ? 0 : 10, 10],
+      idleAfterMs: (m < 18 ? 1 : 8) * MINUTE_MS,
+    }));
+    expect(pagedAt(watched)).toEqual([23]);
+  });
+
+  test.each(["by-partition", "by-subtask"])(
+    "records that end a hold are no release, with watermarks %s",
+    (watermarks) => {
+      expect(pagedAt(watchJob(35, (m) => ({ ...twice(m), watermarks })))).toEqual([3, 22]);
+    },
   );
 });

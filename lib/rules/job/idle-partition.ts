@@ -1,3 +1,4 @@
+import { releaseDueMs } from "@/lib/forecast/idleness";
 import type { Severity } from "@/lib/model/finding";
 import { NO_WATERMARK } from "@/lib/model/job";
 import { waitersOf } from "@/lib/model/job-figures";
@@ -92,7 +93,10 @@ export const idlePartition = jobRule({ id: "idle-partition", title: "Idle partit
   const subjects = subjectsOf(hold, kind);
   const open = subjects.find((subject) => isOpen(subject));
   // Before the threshold idleness may yet release it, so it is no worse than the harm that it does.
-  const isEarly = waitedMs < thresholds.idleBehindMs;
+  const holders = new Set(hold.quiet.map(({ source }) => source.id));
+  const releaseMs = Math.min(...[...holders].map((id) => releaseDueMs(job, tracker.idleness, id)));
+  const thresholdMs = Math.max(thresholds.idleBehindMs, releaseMs);
+  const isEarly = waitedMs < thresholdMs;
   const harm = isEarly && waitedMs >= HARMFUL_AFTER_MS ? harmOf(pipeline, context) : undefined;
   if (isEarly && (!harm || (open && isOpen(open, "critical"))))
     return open ? cannotTell("the watermark to move again") : HEALTHY;
@@ -104,7 +108,7 @@ export const idlePartition = jobRule({ id: "idle-partition", title: "Idle partit
 
   const stateGrowthBytesPerHour = bytesPerHour(tracker.stateTrend);
   return found({
-    ...describeIdle(pipeline, hold, kind, waitedMs, context),
+    ...describeIdle(pipeline, hold, kind, waitedMs, thresholdMs),
     subject: open ?? subjects[0],
     severity: harm ?? severityOf(pipeline, hold, kind, nowMs),
     sinceAtMs: Math.max(atMs - waitedMs, job.submittedAtMs ?? 0),

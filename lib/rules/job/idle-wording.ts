@@ -3,7 +3,6 @@ import type { Claim } from "@/lib/model/finding";
 import { formatBytes, formatClock, formatDuration, formatList, formatRate } from "@/lib/model/format";
 import { NO_WATERMARK } from "@/lib/model/job";
 import { MIB } from "@/lib/model/units";
-import type { PipelineContext } from "../rule";
 import { bytesPerHour } from "./growth";
 import type { Hold, Lane } from "./held-watermark";
 import type { JobPipeline } from "./job-rule";
@@ -69,7 +68,7 @@ export function describeIdle(
   hold: Hold,
   kind: IdleKind,
   waitedMs: number,
-  { thresholds }: PipelineContext,
+  thresholdMs: number,
 ): Pick<Claim, "summary" | "fix" | "evidence"> {
   const { operator, quiet, heldMs, leadMs } = hold;
   const { cause, check } = causeOf(hold, kind);
@@ -98,7 +97,7 @@ export function describeIdle(
       watermarkAtMs: heldMs === NO_WATERMARK ? null : heldMs,
       otherInputsAtMs: leadMs ?? null,
       behindMs: Math.round(waitedMs),
-      thresholdMs: thresholds.idleBehindMs,
+      thresholdMs,
     },
   };
 }

@@ -66,3 +66,19 @@ test.each([
   expect(all.length).toBeGreaterThan(10);
   expect(all.flatMap(({ findings }) => findings).filter(({ rule }) => MAIN_RULES.includes(rule))).toEqual([]);
 });
+
+test.each([
+  ["idle-with-idleness", true],
+  ["idle-with-idleness-sql", true],
+  ["idle-partition", false],
+  ["idle-partition-sql", false],
+  ["idle-partition-flink-1.20", false],
+  ["idle-join-input", false],
+  ["idle-union-input", false],
+  ["healthy", false],
+])("whether %s has idleness is learnt from its watermarks: %s", async (id, has) => {
+  const { rounds } = await readLabRecording(id);
+  const pipelines = [...replay(rounds).at(-1).state.estate.pipelines.values()];
+  const learnt = pipelines.flatMap(({ tracker }) => [...(tracker?.idleness?.releasesAfterMs.values() ?? [])]);
+  expect(learnt.map((afterMs) => afterMs < 60_000)).toEqual(has ? [true] : []);
+});

@@ -176,13 +176,14 @@ export function simulatedJob(script: Script, pastMinutes = 15, name = "enrich") 
           ...shape.keyed,
         },
       ],
-      inputs: partitions.map(({ count, watermarkMs }, partition) => ({
+      inputs: partitions.map(({ count, watermarkMs, atMs: readAtMs }, partition) => ({
         operator: "source",
         subtask: partition % parallelism,
         topic: "orders",
         partition,
         position: count > 0 ? BigInt(count) : undefined,
         watermarkMs: shape.watermarks === "by-subtask" ? undefined : watermarkMs,
+        released: (shape.watermarks === "by-partition" && readAtMs < atMs && watermarkMs < heldMs) || undefined,
       })),
       ...shape.job,
     });
