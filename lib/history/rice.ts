@@ -72,24 +72,25 @@ function readChunk(
   }
   const mask = (1 << width) - 1;
   const quickBelow = width <= NARROW ? ESCAPE : 0;
-  // The position stays in an integer register for as long as the values are narrow.
-  let position = input.position | 0;
   for (let index = from; index < to; index++) {
-    const next = input.peek(position);
-    const quotient = 31 - Math.clz32(next & -next);
-    position += quotient + 1;
-    if (quotient < quickBelow) {
-      const value = (quotient << width) | ((next >> (quotient + 1)) & mask);
-      position += width;
+    // Narrow values have a loop of their own, small enough that all it needs stays in integer registers.
+    let position = input.position | 0;
+    let quotient = 0;
+    for (; index < to; index++) {
+      const next = input.peek(position);
+      quotient = 31 - Math.clz32(next & (-next | 0));
+      if (quotient >= quickBelow) break;
+      const value = (quotient << width) | (((next >> quotient) >> 1) & mask);
+      position = (position + 1 + width + quotient) | 0;
       sum += centre + ((value >> 1) ^ -(value & 1));
-    } else {
-      input.position = position;
-      sum += centre + unzigzag(quotient < ESCAPE ? quotient * 2 ** width + input.wide(width) : input.unsigned());
-      position = input.position | 0;
+      sums[index] = sum;
     }
+    input.position = position;
+    if (index === to) break;
+    input.position += quotient + 1;
+    sum += centre + unzigzag(quotient < ESCAPE ? quotient * 2 ** width + input.wide(width) : input.unsigned());
     sums[index] = sum;
   }
-  input.position = position;
   return sum;
 }
 
