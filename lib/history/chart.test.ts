@@ -107,6 +107,20 @@ test("write rates go on from hour to hour, and a recreated topic has no negative
   }
 });
 
+test("an hour's memory can be used again without spoiling the next hour's rate or a partition that it lacks", () => {
+  const polls = [
+    seriesOf([0], { end: [0, 5] }),
+    seriesOf([3600], { end: [3600, 5] }),
+    seriesOf([7200], { end: [10_800] }),
+  ];
+  const rates = writeRates(hourByHour(polls.map(stretchOf), { fromMs: 0, toMs: Infinity }));
+  expect(Array.from(rates, ({ fields }) => [...fields.values()].map(([rate]) => rate))).toEqual([
+    [NONE, NONE],
+    [1, 0],
+    [2, NONE],
+  ]);
+});
+
 test("a chart that is drawn an hour at a time equals that of the whole", async () => {
   const poll = fc.tuple(fc.constantFrom(10, 10, 600, 4000), fc.oneof(fc.nat(1000), fc.constant(NONE)));
   const check = async (polls, cut, fromSeconds) => {

@@ -93,7 +93,7 @@ export function* writeRates(hours: Iterable<Series>): Iterable<Series> {
       ratesOf(nearEnd(end, end), topic.times).subarray(skipped),
     ]);
     yield { times: hour.times, fields: new Map(rates) };
-    lastPoll = [stretchOf(within(hour, hour.times[hour.times.length - 1], Number.POSITIVE_INFINITY))];
+    lastPoll = [stretchOf(within(topic, hour.times[hour.times.length - 1], Number.POSITIVE_INFINITY))];
   }
 }
 

@@ -86,12 +86,15 @@ export function stretchOf({ times, fields }: Series): Stretch {
   };
 }
 
-/** A field or partition that a stretch lacks is missing there. */
-export function joinStretches(stretches: Stretch[]): Series {
+/**
+ * A field or partition that a stretch lacks is missing there. The result may take over the memory of
+ * `spent`, a series that is no longer read.
+ */
+export function joinStretches(stretches: Stretch[], spent?: Series): Series {
   const parts = stretches.filter(({ times }) => times.length > 0).sort((a, b) => a.times[0] - b.times[0]);
   const total = parts.reduce((sum, { times }) => sum + times.length, 0);
   const joined: Series = { times: new Float64Array(total), fields: new Map() };
-  const fieldOf = (name: string, columns: number): Float64Array => widened(joined, name, columns * total);
+  const fieldOf = (name: string, columns: number): Float64Array => widened(joined, name, columns * total, spent);
   let offset = 0;
   for (const part of parts) {
     joined.times.set(part.times, offset);
@@ -101,10 +104,12 @@ export function joinStretches(stretches: Stretch[]): Series {
   return inOrder(joined);
 }
 
-function widened({ fields }: Series, name: string, length: number): Float64Array {
+function widened({ fields }: Series, name: string, length: number, spent?: Series): Float64Array {
   const present = fields.get(name);
   if (present && present.length >= length) return present;
-  const wider = new Float64Array(length).fill(Number.NaN);
+  const spare = present ? undefined : spent?.fields.get(name)?.buffer;
+  const fits = spare && spare.byteLength >= length * Float64Array.BYTES_PER_ELEMENT;
+  const wider = (fits ? new Float64Array(spare, 0, length) : new Float64Array(length)).fill(Number.NaN);
   if (present) wider.set(present);
   fields.set(name, wider);
   return wider;

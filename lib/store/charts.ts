@@ -53,6 +53,7 @@ interface GroupSelector {
 
 async function* readLag(store: Store, { clusterId, group }: GroupSelector, range: ChartRange): AsyncIterable<Series> {
   const stored = new Map<string, Stretch[]>();
+  const topics = new Map<string, Series>();
   for (const commits of await readHours(store, SUBJECTS.group(clusterId, group), range)) {
     const names = offsetFields(commits);
     const unread = names.filter((name) => !stored.has(name));
@@ -61,7 +62,8 @@ async function* readLag(store: Store, { clusterId, group }: GroupSelector, range
       stored.set(unread[index], stretches);
     }
     const hour = { fromMs: commits.times[0], toMs: commits.times[commits.times.length - 1] };
-    yield partitionLag(commits, new Map(names.map((name) => [name, seriesDuring(stored.get(name) ?? [], hour)])));
+    for (const name of names) topics.set(name, seriesDuring(stored.get(name) ?? [], hour, topics.get(name)));
+    yield partitionLag(commits, topics);
   }
 }
 
