@@ -8,8 +8,8 @@ import { dayOfOffsets, POLLS } from "./workload";
 
 const TOPICS = 10;
 const PARTITIONS = 50;
-const WARM_ROUNDS = 3;
-const TIMED_ROUNDS = 10;
+const WARM_ROUNDS = 10;
+const TIMED_ROUNDS = 30;
 
 const streams = dayOfOffsets(TOPICS, PARTITIONS);
 const contenders = [await startStreamgauge(streams), await startPrometheus(streams)];
@@ -44,7 +44,7 @@ function row([our, their]: number[], show: (value: number) => string): Record<st
 }
 
 const samples = 2 * TOPICS * PARTITIONS * POLLS;
-const inMs = (ms: number): string => `${ms.toFixed(1)} ms`;
+const inMs = (ms: number): string => `${ms.toFixed(2)} ms`;
 console.log(
   `One day of ${samples.toLocaleString("en-US")} offset samples; a chart is of one group on ${PARTITIONS} partitions.`,
 );

@@ -5,10 +5,11 @@ import { freePort } from "@/lab/ports";
 import { runProcess, startProcess } from "@/lab/process";
 import { ensureProgram } from "@/lab/programs";
 import { DAY_MS, SECOND_MS } from "@/lib/model/units";
-import type { Contender } from "./contender";
+import { type Contender, getJson } from "./contender";
 import { POLL_MS, START_MS, type Stream } from "./workload";
 
-const STEP_SECONDS = 173;
+/** The steps that Streamgauge gives these two charts. */
+const STEP_SECONDS = { offsets: 173, sums: 300 };
 
 /** Its samples fall exactly on the beat, which is its best case. */
 function writeOpenMetrics(file: string, streams: Stream[]): void {
@@ -43,19 +44,20 @@ export async function startPrometheus(streams: Stream[]): Promise<Contender> {
   const server = startProcess({ name: "prometheus", command, args });
   await server.waitUntil("Prometheus", async () => (await fetch(`http://${address}/-/ready`)).ok);
 
-  const chart = async (query: string): Promise<number[]> => {
-    const [start, end] = [START_MS, START_MS + DAY_MS + STEP_SECONDS * SECOND_MS].map((ms) => String(ms / SECOND_MS));
-    const search = new URLSearchParams({ query, start, end, step: String(STEP_SECONDS) });
-    const reply = await fetch(`http://${address}/api/v1/query_range?${search}`, {
-      headers: { "accept-encoding": "identity" },
-    });
-    return (await reply.json()).data.result[0].values.map(([, value]: [number, string]) => Number(value));
+  const chart = async (query: string, step: number): Promise<number[]> => {
+    const [start, end] = [START_MS, START_MS + DAY_MS + step * SECOND_MS].map((ms) => String(ms / SECOND_MS));
+    const search = new URLSearchParams({ query, start, end, step: String(step) });
+    const { data } = await getJson<{ data: { result: { values: [number, string][] }[] } }>(
+      `http://${address}/api/v1/query_range?${search}`,
+    );
+    return data.result[0].values.map(([, value]) => Number(value));
   };
   return {
     name: `Prometheus ${/version=([\d.]+)/.exec(server.log())?.[1]}`,
     bytes,
-    fromOffsets: ({ topic, group }) => chart(`sum(end{topic="${topic}"}) - sum(committed{group="${group}"})`),
-    fromSums: ({ group }) => chart(`max_over_time(lag{group="${group}"}[${STEP_SECONDS}s])`),
+    fromOffsets: ({ topic, group }) =>
+      chart(`sum(end{topic="${topic}"}) - sum(committed{group="${group}"})`, STEP_SECONDS.offsets),
+    fromSums: ({ group }) => chart(`max_over_time(lag{group="${group}"}[${STEP_SECONDS.sums}s])`, STEP_SECONDS.sums),
     stop: server.stop,
   };
 }

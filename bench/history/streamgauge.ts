@@ -1,19 +1,19 @@
+import { join } from "node:path";
 import { bytesIn, scratchFolder } from "@/lab/folders";
+import { freePort } from "@/lab/ports";
+import { startProcess } from "@/lab/process";
 import { SUBJECTS } from "@/lib/history/layout";
 import { packBlocks } from "@/lib/history/seal";
 import type { Series } from "@/lib/history/series";
-import { serve } from "@/lib/http/testing/serve";
 import { topicIdOf } from "@/lib/model/estate";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/model/units";
+import { HOUR_MS, MINUTE_MS } from "@/lib/model/units";
 import { writeBlocks } from "@/lib/store/blocks";
-import { readGroupLagChart, readPipelineChart } from "@/lib/store/charts";
 import { acquireLease, type Lease } from "@/lib/store/lease";
 import { sealNext } from "@/lib/store/sealing";
 import { openStore } from "@/lib/store/store";
-import type { Contender } from "./contender";
-import { POLL_MS, POLLS, START_MS, type Stream, seededRandom } from "./workload";
+import { type Contender, getJson } from "./contender";
+import { CLUSTER, POLL_MS, POLLS, START_MS, type Stream, seededRandom } from "./workload";
 
-const CLUSTER = "cluster";
 const POLLS_AN_HOUR = HOUR_MS / POLL_MS;
 
 /** It also stores what Prometheus is spared: start offsets, real times with their jitter, and rollups. */
@@ -63,24 +63,20 @@ export async function startStreamgauge(streams: Stream[]): Promise<Contender> {
   await store.db.$executeRaw`VACUUM`;
   await store.db.$queryRaw`PRAGMA wal_checkpoint(TRUNCATE)`;
 
-  const day = { fromMs: START_MS, toMs: START_MS + DAY_MS };
-  const server = await serve(async (request, response) => {
-    const [, from, group] = String(request.url).split("/");
-    const chart =
-      from === "sums"
-        ? readPipelineChart(store, group, day)
-        : readGroupLagChart(store, { clusterId: CLUSTER, group }, day);
-    response.end(JSON.stringify(await chart));
-  });
-  const peaks = async (path: string): Promise<number[]> => (await (await fetch(server.url + path)).json()).max.lag;
+  const bytes = await bytesIn(dataDir);
+  await store.close();
+
+  const port = await freePort();
+  const args = ["--import", "tsx", join(import.meta.dirname, "server.ts"), dataDir, String(port)];
+  const server = startProcess({ name: "streamgauge", command: process.execPath, args });
+  await server.waitUntil("the charts", () => server.log().includes("listening"));
+  const peaks = async (path: string): Promise<number[]> =>
+    (await getJson<{ values: { lag: number[] } }>(`http://127.0.0.1:${port}${path}`)).values.lag;
   return {
     name: "Streamgauge",
-    bytes: await bytesIn(dataDir),
+    bytes,
     fromOffsets: ({ group }) => peaks(`/offsets/${group}`),
     fromSums: ({ group }) => peaks(`/sums/${group}`),
-    async stop() {
-      await server.close();
-      await store.close();
-    },
+    stop: server.stop,
   };
 }

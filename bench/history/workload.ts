@@ -1,5 +1,6 @@
 import { DAY_MS, SECOND_MS } from "@/lib/model/units";
 
+export const CLUSTER = "cluster";
 export const POLL_MS = 10 * SECOND_MS;
 export const POLLS = DAY_MS / POLL_MS;
 /** A multiple of 54 hours, so that Prometheus can hold the day in one block. */
