@@ -41,10 +41,7 @@ async function expectDemo(server) {
 // All of it works from the last commit, as a user's copy would.
 let tarball = "";
 const installed = new Map();
-const WAYS = [
-  ["20", "npm pack"],
-  ["24", "a git URL"],
-];
+const WAYS = ["20", "24"].flatMap((major) => ["npm pack", "a git URL"].map((way) => [major, way]));
 
 test("a fresh clone serves the demo with no step before it, and packs", async () => {
   const cwd = join(scratchFolder("clone"), "streamgauge");
