@@ -42,6 +42,20 @@ function unpack({ columns, rows }: Packed, fromMs: number): Sample[] {
   return samples;
 }
 
+/** Adds a sample, and drops those from before `fromMs`. */
+function appended(packed: Packed, sample: Sample, fromMs: number): Packed {
+  const { columns, rows } = packed;
+  if (Object.keys(sample).some((name) => !columns.includes(name as keyof Sample))) {
+    return pack([...unpack(packed, fromMs), sample]);
+  }
+  let first = 0;
+  while (first < rows.length && rows[first] < fromMs) first += columns.length;
+  const next = new Float64Array(rows.length - first + columns.length);
+  next.set(rows.subarray(first));
+  for (const [column, name] of columns.entries()) next[rows.length - first + column] = sample[name] ?? Number.NaN;
+  return { columns, rows: next };
+}
+
 const NO_SAMPLES = lastHourOf([]);
 
 /** From samples that are thinned already. */
@@ -54,7 +68,7 @@ export function remember({ older, newest }: LastHour = NO_SAMPLES, sample: Sampl
   const [leaving] = newest;
   const crowded = leaving.atMs - (older.rows.at(-older.columns.length) ?? Number.NEGATIVE_INFINITY) < MINUTE_MS;
   return {
-    older: crowded ? older : pack([...unpack(older, sample.atMs - HOUR_MS), leaving]),
+    older: crowded ? older : appended(older, leaving, sample.atMs - HOUR_MS),
     newest: newest.slice(1).concat(sample),
   };
 }

@@ -4,7 +4,7 @@ import type { OwnThreshold } from "@/lib/model/policy";
 import { type MetricUnit, PIPELINE_METRICS, type Sample } from "@/lib/model/series";
 import { SECOND_MS } from "@/lib/model/units";
 import { advanceTrack, type Track } from "./hold";
-import { cannotTell, found, type Rule } from "./rule";
+import { cannotTell, found, HEALTHY, type Rule } from "./rule";
 
 /** An open finding clears only when the figure is this far back inside its limit. */
 const MARGIN = 0.1;
@@ -65,7 +65,9 @@ function claimAt(limit: OwnThreshold, samples: readonly Sample[], last: number, 
 export const ownThreshold: Rule = {
   id: "own-threshold",
   title: "Past your limit",
-  pipeline(pipeline, { limits, recent, isOpen }) {
+  pipeline(pipeline, { limits, lastHour, isOpen }) {
+    if (limits.length === 0) return HEALTHY;
+    const recent = lastHour();
     const last = recent.length - 1;
     const unread = limits.filter(({ metric }) => recent[last]?.[metric] === undefined);
     // An open limit whose figure is missing must stay open; the others can still be judged.

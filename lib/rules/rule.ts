@@ -27,7 +27,7 @@ export interface PipelineContext extends Context {
   thresholds: Thresholds;
   limits: OwnThreshold[];
   /** The last hour, oldest first and ending with this poll: each of the last 30 polls, then about one a minute. */
-  recent: readonly Sample[];
+  lastHour(): readonly Sample[];
 }
 
 /**

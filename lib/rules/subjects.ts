@@ -47,7 +47,7 @@ function pipelineSubject(
     inGrace: nowMs < graceUntilAtMs || isRolling(cluster, thresholds.graceMs, nowMs),
     firstContactAtMs: estate.sources.get(pipeline.source)?.firstPollAtMs ?? 0,
     examine({ isOpen }) {
-      const full = { estate, nowMs, isOpen, thresholds, limits, recent: samplesOf(recent.get(id)) };
+      const full = { estate, nowMs, isOpen, thresholds, limits, lastHour: () => samplesOf(recent.get(id)) };
       return (rule) => (disabledRules.includes(rule.id) ? HEALTHY : rule.pipeline?.(pipeline, full));
     },
   };

@@ -35,12 +35,12 @@ function isStrained(sample: Sample): boolean {
   return backpressureShare >= BLOCKED_SHARE || (busyShare >= SATURATED_SHARE && (backlogOf(sample) ?? 0) > 0);
 }
 
-export const backpressure = jobRule({ id: "backpressure", title: "Backpressure" }, (pipeline, { recent, nowMs }) => {
-  const { name, job } = pipeline;
+export const backpressure = jobRule({ id: "backpressure", title: "Backpressure" }, (pipeline, { lastHour, nowMs }) => {
+  const { name, job, latest } = pipeline;
   if (job.metrics !== "live") return needsMetrics(pipeline);
-  const latest = recent.at(-1);
   const bottleneck = latest && isStrained(latest) ? bottleneckOf(job) : undefined;
   if (!latest || !bottleneck) return HEALTHY;
+  const recent = lastHour();
   const strained = recent.slice(
     recent.findLastIndex((sample) => sample.busyShare !== undefined && !isStrained(sample)) + 1,
   );

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { flinkSnapshot } from "@/lib/estate/testing/builders";
+import { watch } from "@/lib/estate/testing/watch";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/model/units";
-import { atMinute, outcomeOf, type Scenario } from "./testing/simulate";
+import { atMinute, outcomeOf, type Scenario, saidBy, simulatedJob } from "./testing/simulate";
 
 const RULE = "watermark-delay";
 
@@ -36,3 +38,19 @@ test.each<Scenario>([
     want: [],
   },
 ])("$name", (scenario) => expect(outcomeOf(RULE, scenario)).toEqual(scenario.want));
+
+test("a few stragglers are not all of the records when the count of those read is unknown", () => {
+  const play = simulatedJob(() => ({ lateShare: 0.005, rates: [500, 500] }));
+  const watched = watch(10, (atMs) => {
+    const { job, worker } = play(atMs);
+    const operators = job.operators.map((operator) => ({
+      ...operator,
+      recordsIn: undefined,
+      recordsOut: undefined,
+      recordsPerSecond: undefined,
+    }));
+    return flinkSnapshot(atMs, [{ ...job, operators }], [worker]);
+  });
+  expect(watched.results.at(-1).samples[0].sample).toMatchObject({ lateRecordsPerSecond: expect.closeTo(5) });
+  expect(saidBy(RULE, watched)).toEqual([]);
+});

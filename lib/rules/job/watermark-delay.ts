@@ -84,14 +84,15 @@ function longDelay(pipeline: JobPipeline, atMs: number): Claim | undefined {
   };
 }
 
-function lateRecords(pipeline: JobPipeline, { recent, nowMs, isOpen }: PipelineContext): Claim | undefined {
+function lateRecords(pipeline: JobPipeline, { lastHour, nowMs, isOpen }: PipelineContext): Claim | undefined {
   const { name, job, tracker, cadence } = pipeline;
   if ((tracker.late?.movedAtMs ?? 0) < nowMs - LATE_WINDOW_MS || cadence === "backfill") return undefined;
-  const samples = recent.filter(
-    (each) => each.atMs >= nowMs - LATE_WINDOW_MS && each.lateRecordsPerSecond !== undefined,
+  const samples = lastHour().filter(
+    ({ atMs, lateRecordsPerSecond, readPerSecond }) =>
+      atMs >= nowMs - LATE_WINDOW_MS && lateRecordsPerSecond !== undefined && readPerSecond !== undefined,
   );
   const mean = (rate: "lateRecordsPerSecond" | "readPerSecond"): number =>
-    samples.reduce((sum, each) => sum + (each[rate] ?? 0), 0) / samples.length;
+    samples.reduce((sum, each) => sum + Number(each[rate]), 0) / samples.length;
   const [latePerSecond, subject] = [mean("lateRecordsPerSecond"), "late records"];
   const share = Math.min(1, latePerSecond / mean("readPerSecond"));
   const dropped = (latePerSecond * (nowMs - samples[0]?.atMs)) / SECOND_MS;
