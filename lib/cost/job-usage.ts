@@ -1,3 +1,4 @@
+import { checkpointCycleMs } from "@/lib/model/job-figures";
 import { GIB, HOUR_MS, KIB, MIB } from "@/lib/model/units";
 import { METER } from "@/lib/model/usage";
 import { noQuantities } from "./flow";
@@ -60,9 +61,9 @@ export function stateMemoryBytes(job: JobProfile): number {
   return Math.min(bytes, job.memoryBytes);
 }
 
-/** The time from one checkpoint to the next, which a slow one stretches. */
-export function checkpointCycleMs({ intervalMs, durationMs, minPauseMs }: CheckpointProfile): number {
-  return Math.max(1, intervalMs, durationMs + minPauseMs);
+/** Never zero, since rates are divided by it. */
+export function cycleMsOf(profile: CheckpointProfile): number {
+  return Math.max(1, checkpointCycleMs(profile, profile.durationMs));
 }
 
 /** Sets the quantities that grow with each checkpoint taken, and not with time. */
@@ -77,7 +78,7 @@ export function setUploads(quantities: number[], profile: CheckpointProfile, cou
 function heldBytes(stateBytes: number, profile: CheckpointProfile): number {
   if (profile.storage === "memory") return 0;
   // An upload in progress is half done on average.
-  const uploading = profile.durationMs / checkpointCycleMs(profile) / 2;
+  const uploading = profile.durationMs / cycleMsOf(profile) / 2;
   return stateBytes + (profile.retained - 1 + uploading) * profile.uploadedBytes;
 }
 
@@ -107,7 +108,7 @@ export function jobUsage(job: JobProfile): number[] {
   if (job.stateBytes === undefined) return usage;
   if (job.backend === "rocksdb") usage[METER.stateDisk] = job.stateBytes / GIB;
   if (job.checkpoints) {
-    const count = HOUR_MS / checkpointCycleMs(job.checkpoints);
+    const count = HOUR_MS / cycleMsOf(job.checkpoints);
     usage[METER.checkpointStorage] = heldBytes(job.stateBytes, job.checkpoints) / GIB;
     setUploads(usage, job.checkpoints, count, count * job.checkpoints.uploadedBytes);
   }

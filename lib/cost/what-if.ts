@@ -4,7 +4,7 @@ import { GIB, MIB, SECOND_MS } from "@/lib/model/units";
 import { METER } from "@/lib/model/usage";
 import { writtenBytesPerSecond } from "./broker-flows";
 import { noQuantities } from "./flow";
-import { checkpointCycleMs, HEAP_BYTES_PER_STATE_BYTE, type JobProfile, stateMemoryBytes } from "./job-usage";
+import { cycleMsOf, HEAP_BYTES_PER_STATE_BYTE, type JobProfile, stateMemoryBytes } from "./job-usage";
 
 const ROCKSDB_BYTES_PER_SLOT = 256 * MIB;
 /**
@@ -80,7 +80,7 @@ function withCheckpoints(job: JobProfile, remedy: Remedy): JobProfile {
   let uploadedBytes = stateBytes;
   if (after.incremental) {
     const compacted = Math.min(stateBytes, after.statefulSubtasks * FIRST_LEVEL_BYTES) / CHECKPOINTS_PER_COMPACTION;
-    const longer = checkpointCycleMs(after) / checkpointCycleMs(before);
+    const longer = cycleMsOf(after) / cycleMsOf(before);
     const changedBytes =
       job.changedBytesPerSecond === undefined
         ? stateBytes * ASSUMED_CHANGED_SHARE

@@ -1,4 +1,5 @@
 import type { Activity, Cadence, LagSummary, Pipeline } from "@/lib/model/estate";
+import { checkpointCycleMs } from "@/lib/model/job-figures";
 import type { Thresholds } from "@/lib/model/policy";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, WEEK_MS } from "@/lib/model/units";
 import { isActive } from "./identity";
@@ -16,8 +17,9 @@ const GAP_MEMORY = 0.9;
 /** The time that passes between commits when all is well. Lag of that age is no fault. */
 export function commitCycleMs({ job, activity, latest }: Pipeline): number {
   if (typeof job?.checkpointing !== "object") return activity.commitGapMs ?? 0;
-  const { intervalMs, minPauseMs = 0 } = job.checkpointing;
-  return Math.max(intervalMs, minPauseMs) + (latest?.checkpointSeconds ?? 0) * SECOND_MS;
+  // A commit holds the position from its checkpoint's start, and stands until the next one completes.
+  const durationMs = (latest?.checkpointSeconds ?? 0) * SECOND_MS;
+  return checkpointCycleMs(job.checkpointing, durationMs) + durationMs;
 }
 
 /** One poll of a pipeline's group. `elapsedMs` is the time since its commits were last read. */

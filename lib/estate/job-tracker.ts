@@ -1,10 +1,10 @@
-import { type Clearing, trackClearing } from "@/lib/forecast/clearing";
-import { type Idleness, trackIdleness } from "@/lib/forecast/idleness";
+import { trackClearing } from "@/lib/forecast/clearing";
+import { trackIdleness } from "@/lib/forecast/idleness";
 import { extendTrail } from "@/lib/forecast/trail";
 import { risingTrend } from "@/lib/forecast/trend";
 import type { Checkpoint, JobSnapshot, Operator, Worker } from "@/lib/model/job";
 import { checkpointingOf, highest, isTimed, sinksOf, sourcesOf, watermarkOf } from "@/lib/model/job-figures";
-import type { JobTracker, Point, TrailPoint } from "@/lib/model/job-tracker";
+import type { Idleness, JobTracker, Point, TrailPoint } from "@/lib/model/job-tracker";
 import { DAY_MS, MINUTE_MS } from "@/lib/model/units";
 import { trackFlow } from "./job-flow";
 
@@ -13,14 +13,6 @@ const KEPT = { checkpoints: 16, failures: 20, trailPoints: 40, heapPoints: 16, h
 const NOTABLE_HEAP_SHARE = 0.002;
 /** A job that has just started runs flat out to catch up, which says nothing of its usual load. */
 const WARM_UP_MS = 5 * MINUTE_MS;
-
-/** With the habits that a job does not state. They outlast a deploy, which seldom changes them. */
-export interface LearningTracker extends JobTracker {
-  clearing?: Clearing;
-  idleness?: Idleness;
-  /** The time from one output to the next with input all through it, summed: how long we have seen its pace. */
-  outputSeenMs?: number;
-}
 
 function sumOf(operators: Operator[], counter: "recordsIn" | "recordsOut" | "lateRecordsDropped"): number | undefined {
   const total = operators.reduce((sum, operator) => sum + (operator[counter] ?? Number.NaN), 0);
@@ -32,11 +24,11 @@ function withNew<Item>(known: Item[], added: Item[], most: number): Item[] {
 }
 
 function trackState(
-  before: LearningTracker,
+  before: JobTracker,
   job: JobSnapshot,
   ended: Checkpoint[],
   atMs: number,
-): Pick<LearningTracker, "state" | "stateTrend" | "clearing"> {
+): Pick<JobTracker, "state" | "stateTrend" | "clearing"> {
   const points: Point[] = ended.flatMap(({ savepoint, triggeredAtMs, stateBytes }) =>
     savepoint || stateBytes === undefined ? [] : { atMs: triggeredAtMs, value: stateBytes },
   );
@@ -117,7 +109,7 @@ function trackFailedCommits(
 }
 
 function trackReleases(
-  before: LearningTracker,
+  before: JobTracker,
   now: Partial<JobTracker>,
   job: JobSnapshot,
   atMs: number,
@@ -133,14 +125,14 @@ function trackReleases(
   return trackIdleness(before.idleness, job, { atMs, moved, stillMs: atMs - stillSinceAtMs });
 }
 
-function trackOutputSeen({ output, outputSeenMs }: LearningTracker, now: Partial<JobTracker>): number {
+function trackOutputSeen({ output, outputSeenMs }: JobTracker, now: Partial<JobTracker>): number {
   if (output?.movedAtMs === undefined) return 0;
   const fed = output.movedAtMs >= (now.read?.resumedAtMs ?? 0);
   const addedMs = fed ? (now.output?.movedAtMs ?? output.movedAtMs) - output.movedAtMs : 0;
   return (outputSeenMs ?? output.movedAtMs - output.firstSeenAtMs) + addedMs;
 }
 
-function trackMetrics(before: LearningTracker, job: JobSnapshot, atMs: number): Partial<LearningTracker> {
+function trackMetrics(before: JobTracker, job: JobSnapshot, atMs: number): Partial<JobTracker> {
   const live = job.metrics === "live";
   const restarted = job.attemptStartedAtMs !== before.attemptStartedAtMs;
   const dropping = job.operators.filter(({ lateRecordsDropped }) => lateRecordsDropped !== undefined);
@@ -166,11 +158,11 @@ function trackMetrics(before: LearningTracker, job: JobSnapshot, atMs: number): 
 
 /** Takes in one poll of a job, whose `workers` hold its slots. */
 export function trackJob(
-  previous: LearningTracker | undefined,
+  previous: JobTracker | undefined,
   job: JobSnapshot,
   workers: Worker[],
   atMs: number,
-): LearningTracker {
+): JobTracker {
   const run = `${job.runId}@${job.submittedAtMs}`;
   const empty = {
     run,
@@ -184,7 +176,7 @@ export function trackJob(
     loadPeaks: [],
   };
   // A deploy may have changed whatever made the last run's checkpoints slow or its watermark wait.
-  const before: LearningTracker =
+  const before: JobTracker =
     previous?.run === run
       ? previous
       : { ...empty, ...previous, run, checkpoints: [], durations: [], holds: [], notRunningSinceAtMs: undefined };

@@ -1,5 +1,6 @@
 import { type JobInput, type JobSnapshot, NO_WATERMARK } from "@/lib/model/job";
 import { sourcesOf, watermarkOf } from "@/lib/model/job-figures";
+import type { Idleness } from "@/lib/model/job-tracker";
 import { MINUTE_MS, SECOND_MS } from "@/lib/model/units";
 
 /** The longest timeout that is assumed where idleness is seen to work, but not how soon. */
@@ -11,14 +12,6 @@ const TELLING_HOLD_MS = MINUTE_MS;
 /** Flink's timer leaves out time under backpressure, and the next watermark takes a moment to show. */
 const LATE_FACTOR = 1.25;
 const LATE_MS = 30 * SECOND_MS;
-
-/** What the watermark has shown of a job's idleness timeouts, which the engine does not state. */
-export interface Idleness {
-  /** By source operator: how long a quiet input of it holds the watermark before it is released. */
-  releasesAfterMs: Map<string, number>;
-  /** Where the partitions that show no watermark of their own stood when the present hold was first seen. */
-  held?: { atMs: number; positions: Map<string, bigint | undefined> };
-}
 
 /** One new measurement of a job that reads. `stillMs` is how long its watermark had stood still up to this one. */
 interface WatermarkReading {

@@ -37,6 +37,28 @@ export interface Flow {
   longestRest?: Point;
 }
 
+/** How state rises and falls back, which is all that shows of timers that clear it. */
+export interface Clearing {
+  latest: Point;
+  /** The present rise. Time in which state stood still, as in a night with no input, does not count. */
+  rise: { fromBytes: number; peakBytes: number; forMs: number };
+  /** The longest rise that was cleared in about the last week. */
+  longest?: Point;
+  /** What the last clearing took away. */
+  clearedBytes: number;
+  /** What each clearing left, and its trend: a leak under the sawtooth. */
+  troughs: TrailPoint[];
+  troughTrend?: Trend;
+}
+
+/** What the watermark has shown of a job's idleness timeouts, which the engine does not state. */
+export interface Idleness {
+  /** By source operator: how long a quiet input of it holds the watermark before it is released. */
+  releasesAfterMs: Map<string, number>;
+  /** Where the partitions that show no watermark of their own stood when the present hold was first seen. */
+  held?: { atMs: number; positions: Map<string, bigint | undefined> };
+}
+
 /** What we remember of a job across polls and restarts, since a restart wipes the engine's evidence. */
 export interface JobTracker {
   /** Tells one submission from the next. */
@@ -64,4 +86,9 @@ export interface JobTracker {
   /** For each of the last days, the most work at once, in fully busy subtasks. */
   loadPeaks: Point[];
   failedCommits?: { count: number; roseAtMs?: number };
+  // Habits that a job does not state. They outlast a deploy, which seldom changes them.
+  clearing?: Clearing;
+  idleness?: Idleness;
+  /** The time from one output to the next with input all through it, summed: how long we have seen its pace. */
+  outputSeenMs?: number;
 }

@@ -1,9 +1,9 @@
-import type { LearningTracker } from "@/lib/estate/job-tracker";
 import type { Pipeline } from "@/lib/model/estate";
 import type { JobFailure, JobSnapshot } from "@/lib/model/job";
+import type { JobTracker } from "@/lib/model/job-tracker";
 import { cannotTell, HEALTHY, type PipelineContext, type Rule, type Verdict } from "../rule";
 
-export type JobPipeline = Pipeline & { job: JobSnapshot; tracker: LearningTracker };
+export type JobPipeline = Pipeline & { job: JobSnapshot; tracker: JobTracker };
 
 /** A transaction's marker takes an offset and is never read, and two writers may each leave one at a partition's end. */
 export const MARKERS_PER_PARTITION = 2;
