@@ -86,6 +86,11 @@ test("any text can name a subject or a field", () => {
   expect(block.stretch("other")).toBeUndefined();
 });
 
+test("a reader that wants one field gets it whole, and is spared those after it", () => {
+  const block = openBlock(encodeBlock([["s", seriesOf([1, 2], { a: [1, 2], b: [3, 4], c: [5, 6] })]]).body);
+  expect(joinStretches([block.stretch("s", "b")])).toEqual(seriesOf([1, 2], { a: [1, 2], b: [3, 4] }));
+});
+
 test("a partition that is added later is missing before, and a clock that was set back leaves samples in order", () => {
   const joined = joinSeries([seriesOf([10, 30], { end: [1, 3] }), seriesOf([20], { end: [2, 7], size: [5] })]);
   expect(joined).toEqual(seriesOf([10, 20, 30], { end: [1, 2, 3, NONE, 7, NONE], size: [NONE, 5, NONE] }));

@@ -51,12 +51,13 @@ export function encodeBlock(subjects: Iterable<[string, Series]>): EncodedBlock 
 
 export interface Block {
   subjects: string[];
-  stretch(subject: string): Stretch | undefined;
+  /** With `lastField`, the fields that follow it are left out. Those before it cannot be passed over. */
+  stretch(subject: string, lastField?: string): Stretch | undefined;
 }
 
 const utf8 = new TextDecoder();
 
-function readStretch(input: BitReader, fieldNames: string[]): Stretch {
+function readStretch(input: BitReader, fieldNames: string[], lastField?: string): Stretch {
   const length = input.unsigned();
   const times = new Float64Array(length);
   readColumn(input, times, 0, length);
@@ -70,6 +71,7 @@ function readStretch(input: BitReader, fieldNames: string[]): Stretch {
         const columns = input.unsigned();
         const values = fieldOf(name, columns);
         for (let column = 0; column < columns; column++) readColumn(input, values, offset + column * stride, length);
+        if (name === lastField) return;
       }
     },
   };
@@ -93,18 +95,18 @@ export function openBlock(body: Uint8Array): Block {
   const [subjects, fieldNames]: string[][] = JSON.parse(names);
   return {
     subjects,
-    stretch(subject) {
+    stretch(subject, lastField) {
       const index = subjects.indexOf(subject);
       if (index < 0) return undefined;
       input.position = starts[index];
-      return readStretch(input, fieldNames);
+      return readStretch(input, fieldNames, lastField);
     },
   };
 }
 
 /** All that some blocks hold of one subject. Only the times are decoded so far. */
-export function stretchesIn(blocks: Block[], subject: string): Stretch[] {
-  return blocks.map((block) => block.stretch(subject)).filter((stretch) => stretch !== undefined);
+export function stretchesIn(blocks: Block[], subject: string, lastField?: string): Stretch[] {
+  return blocks.map((block) => block.stretch(subject, lastField)).filter((stretch) => stretch !== undefined);
 }
 
 export function seriesIn(blocks: Block[], subject: string): Series {

@@ -4,7 +4,7 @@ import { nameOf, parseInput } from "@/lib/config/problems";
 import { SEALED, SUBJECTS } from "@/lib/history/layout";
 import { InputError, NotFoundError } from "@/lib/model/errors";
 import type { Pipeline } from "@/lib/model/estate";
-import { PIPELINE_METRICS, type PipelineMetric, type Sample } from "@/lib/model/series";
+import { PIPELINE_METRICS, type PipelineMetric } from "@/lib/model/series";
 import { previewThreshold } from "@/lib/rules/own-threshold";
 import { readSeries } from "@/lib/store/blocks";
 import { readPipelineChart } from "@/lib/store/charts";
@@ -54,21 +54,19 @@ export async function thresholdPreview(store: Store, query: z.output<typeof prev
   const { metric } = given;
   const nowMs = Date.now();
   const stored = { family: "gauges" as const, stage: SEALED.raw, fromMs: nowMs - RANGES[range], toMs: nowMs };
-  const { times, fields } = await readSeries(store.db, SUBJECTS.pipeline(id), stored);
-  const samples: Sample[] = [];
-  fields.get(metric)?.forEach((value, index) => {
-    if (!Number.isNaN(value)) samples.push({ atMs: times[index], [metric]: value });
-  });
+  const { times, fields } = await readSeries(store.db, SUBJECTS.pipeline(id), { ...stored, field: metric });
+  const values = fields.get(metric) ?? new Float64Array(times.length).fill(Number.NaN);
+  const known = times.filter((_, index) => !Number.isNaN(values[index]));
 
-  const spells = previewThreshold(limit, samples);
-  const [fromMs, toMs] = [samples[0]?.atMs, samples.at(-1)?.atMs];
+  const spells = previewThreshold(limit, { times, values });
+  const [fromMs, toMs] = [known[0], known.at(-1)];
   const chart =
     toMs === undefined
       ? undefined
       : await readPipelineChart(store, id, { fromMs, toMs: toMs + 1, points: DRAWN_POINTS });
   return {
     pipeline: { id, name },
-    polls: samples.length,
+    polls: known.length,
     from: momentOf(fromMs),
     to: momentOf(toMs),
     firingMs: spells.reduce((sum, { fromAtMs, toAtMs = toMs }) => sum + Number(toAtMs) - fromAtMs, 0),

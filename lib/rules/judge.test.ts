@@ -58,7 +58,8 @@ test("a figure that hovers at the user's limit is one alert, and the preview agr
   const run = lagging((minute) => (minute < 2 ? 1010 : minute < 7 ? (Math.round(minute * 6) % 2 ? 990 : 1010) : 10));
   expect(run.changes.map(({ type }) => type)).toEqual(["incident.opened", "incident.resolved"]);
   const samples = run.results.map(({ samples }) => samples[0].sample);
-  expect(previewThreshold(limit, samples)).toEqual([{ fromAtMs: run.changes[0].atMs, toAtMs: run.changes[1].atMs }]);
+  const readings = { times: samples.map(({ atMs }) => atMs), values: samples.map(({ lag }) => lag) };
+  expect(previewThreshold(limit, readings)).toEqual([{ fromAtMs: run.changes[0].atMs, toAtMs: run.changes[1].atMs }]);
 });
 
 test("an accepted finding is a notice with its reason, and returns when it gets worse", () => {

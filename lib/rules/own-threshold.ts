@@ -1,7 +1,7 @@
 import type { Claim } from "@/lib/model/finding";
 import { formatBytes, formatDuration, formatNumber, formatRate, formatShare } from "@/lib/model/format";
 import type { OwnThreshold } from "@/lib/model/policy";
-import { type MetricUnit, PIPELINE_METRICS, type Sample } from "@/lib/model/series";
+import { type MetricUnit, PIPELINE_METRICS } from "@/lib/model/series";
 import { SECOND_MS } from "@/lib/model/units";
 import { advanceTrack, type Track } from "./hold";
 import { cannotTell, found, HEALTHY, type Rule } from "./rule";
@@ -28,23 +28,30 @@ function breaches({ above = Infinity, below = -Infinity }: OwnThreshold, value: 
   return value > above * (1 - margin) || value < below * (1 + margin);
 }
 
-/** The start of the unbroken run of breaches that ends at `last`. It stops looking once the run is long enough. */
-function breachedSinceAtMs(limit: OwnThreshold, samples: readonly Sample[], last: number): number {
-  let sinceAtMs = samples[last].atMs;
-  for (let index = last; index >= 0 && samples[last].atMs - sinceAtMs < limit.forMs; index--) {
-    const value = samples[index][limit.metric];
-    if (value === undefined) continue;
-    if (!breaches(limit, value, false)) break;
-    sinceAtMs = samples[index].atMs;
-  }
-  return sinceAtMs;
+/** One figure at each poll, with NaN where it was unknown. */
+interface Readings {
+  times: ArrayLike<number>;
+  values: ArrayLike<number>;
 }
 
-function claimAt(limit: OwnThreshold, samples: readonly Sample[], last: number, open: boolean): Claim | undefined {
-  const value = samples[last][limit.metric];
-  if (value === undefined || !breaches(limit, value, open)) return undefined;
-  const sinceAtMs = breachedSinceAtMs(limit, samples, last);
-  if (!open && samples[last].atMs - sinceAtMs < limit.forMs) return undefined;
+/** When the run of breaches that ends at `last` began, if it counts. It stops looking once the run is long enough. */
+function breachedSinceAtMs(
+  limit: OwnThreshold,
+  { times, values }: Readings,
+  last: number,
+  open: boolean,
+): number | undefined {
+  if (!breaches(limit, values[last], open)) return undefined;
+  let sinceAtMs = times[last];
+  for (let index = last; index >= 0 && times[last] - sinceAtMs < limit.forMs; index--) {
+    if (Number.isNaN(values[index])) continue;
+    if (!breaches(limit, values[index], false)) break;
+    sinceAtMs = times[index];
+  }
+  return open || times[last] - sinceAtMs >= limit.forMs ? sinceAtMs : undefined;
+}
+
+function claimOf(limit: OwnThreshold, value: number, sinceAtMs: number, open: boolean): Claim {
   const { label, unit } = PIPELINE_METRICS[limit.metric];
   const over = limit.above !== undefined && breaches({ ...limit, below: undefined }, value, open);
   const bound = (over ? limit.above : limit.below) as number;
@@ -73,21 +80,29 @@ export const ownThreshold: Rule = {
     // An open limit whose figure is missing must stay open; the others can still be judged.
     const blocking = unread.find((limit) => isOpen(subjectOf(limit)) || unread.length === limits.length);
     if (blocking) return cannotTell(`a value of ${blocking.metric} for ${pipeline.name}`);
-    return found(...limits.flatMap((limit) => claimAt(limit, recent, last, isOpen(subjectOf(limit))) ?? []));
+    const times = recent.map(({ atMs }) => atMs);
+    const claims = limits.flatMap((limit) => {
+      const values = recent.map((sample) => sample[limit.metric] ?? Number.NaN);
+      const open = isOpen(subjectOf(limit));
+      const sinceAtMs = breachedSinceAtMs(limit, { times, values }, last, open);
+      return sinceAtMs === undefined ? [] : claimOf(limit, values[last], sinceAtMs, open);
+    });
+    return found(...claims);
   },
 };
 
-/** When a limit would have been open over these samples, by the same holds as live. */
-export function previewThreshold(
-  limit: OwnThreshold,
-  samples: readonly Sample[],
-): { fromAtMs: number; toAtMs?: number }[] {
+/** When a limit would have been open over these polls, by the same holds as live. */
+export function previewThreshold(limit: OwnThreshold, readings: Readings): { fromAtMs: number; toAtMs?: number }[] {
   const spells: { fromAtMs: number; toAtMs?: number }[] = [];
+  // Holds look only at the severity, and wording a week of polls would take most of the time.
+  const breach: Claim = { subject: "", severity: limit.severity, summary: "", fix: { now: "" }, evidence: {} };
   let track: Track | undefined;
-  for (const [index, { atMs, [limit.metric]: value }] of samples.entries()) {
-    if (value === undefined) continue;
+  for (let index = 0; index < readings.times.length; index++) {
+    if (Number.isNaN(readings.values[index])) continue;
+    const atMs = readings.times[index];
     const open = track?.severity !== undefined;
-    const claim = claimAt(limit, samples, index, open);
+    const claim = breachedSinceAtMs(limit, readings, index, open) === undefined ? undefined : breach;
+    if (open && claim && !track?.change) continue;
     track ??= claim && { id: "", rule: ownThreshold.id, claim, sinceAtMs: atMs, firstClaimedAtMs: atMs };
     track &&= advanceTrack(track, claim, ownThreshold, { nowMs: atMs, inGrace: false });
     if (!open && track?.severity) spells.push({ fromAtMs: atMs });

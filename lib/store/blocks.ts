@@ -18,6 +18,8 @@ interface SeriesQuery extends Span {
   family: Family;
   /** One of `SEALED`, which picks the resolution. */
   stage: number;
+  /** The one field that is needed. Others may then be missing. */
+  field?: string;
 }
 
 interface StoredBlock extends Block {
@@ -47,6 +49,7 @@ export async function readSeries(db: Db, subject: string, query: SeriesQuery): P
     stretchesIn(
       blocks.filter((block) => (STAGES[block.stage].resolutionMs === 0) === isRaw),
       subject,
+      query.field,
     );
   const raw = seriesDuring(stored(true), query);
   const { resolutionMs } = STAGES[query.stage];
