@@ -3,16 +3,15 @@ import { bytesIn } from "@/lab/folders";
 import { runCollector } from "@/lib/collector/collector";
 import { readConfig } from "@/lib/config/load";
 import { formatBytes, formatDuration } from "@/lib/model/format";
-import { DAY_MS, HOUR_MS } from "@/lib/model/units";
+import { DAY_MS } from "@/lib/model/units";
 import { readSites } from "@/lib/store/sites";
 import { openStore } from "@/lib/store/store";
 import { fillStore } from "./fill";
 import type { Reach } from "./past-series";
 import { SIZES, StandIn } from "./stand-in";
 
-/** A chart of any range up to now reads as many bytes of the quick store as of the full one, except by partition. */
-const QUICK: Reach = { partitionsMs: HOUR_MS, rawMs: DAY_MS, fiveMinutesMs: 11 * DAY_MS, hoursMs: 30 * DAY_MS };
-const FULL: Reach = { partitionsMs: DAY_MS, rawMs: 7 * DAY_MS, fiveMinutesMs: 30 * DAY_MS, hoursMs: 30 * DAY_MS };
+/** Each tier as far back as it is kept by default, within 30 days. */
+const REACH: Reach = { partitionsMs: DAY_MS, rawMs: 7 * DAY_MS, fiveMinutesMs: 30 * DAY_MS, hoursMs: 30 * DAY_MS };
 
 const options = new Command("npm run bench:estate --")
   .description(
@@ -20,17 +19,16 @@ const options = new Command("npm run bench:estate --")
   )
   .requiredOption("--data-dir <folder>")
   .addOption(new Option("--size <size>").choices(Object.keys(SIZES)).default("large"))
-  .option("--full", "fill each tier as far back as it is kept by default")
   .option("--collect", "then go on collecting from the stand-in, until stopped")
   .parse()
-  .opts<{ dataDir: string; size: keyof typeof SIZES; full?: boolean; collect?: boolean }>();
+  .opts<{ dataDir: string; size: keyof typeof SIZES; collect?: boolean }>();
 
 const config = await readConfig({ dataDir: options.dataDir });
 const store = await openStore(config);
 const standIn = new StandIn(SIZES[options.size]);
 
 if ((await readSites(store)).length === 0) {
-  await fillStore(store, config, standIn, options.full ? FULL : QUICK, Date.now());
+  await fillStore(store, config, standIn, REACH, Date.now());
   const size = store.provider === "sqlite" ? ` with ${formatBytes(await bytesIn(config.dataDir))}` : "";
   console.log(`Filled ${store.location}${size} in ${formatDuration(performance.now())}.`);
 }

@@ -9,7 +9,7 @@ import { type Timings, timeAtRate, timeInTurn, timePages } from "./measure";
 import { targetsOf } from "./subjects";
 
 const REQUESTS_PER_SECOND = 10;
-const PAGE_LOADS = 5;
+const PAGE_LOADS = 10;
 
 const options = new Command("npm run bench:web --")
   .description("Times every page and read route while a made-up estate is collected. DATABASE_URL selects PostgreSQL.")

@@ -30,9 +30,9 @@ export async function targetsOf(server: Server): Promise<Targets> {
       template,
       (round) => template.replace("{id}", encodeURIComponent(subject(round).id)),
     ];
-  const ofGroup = (path: string): Target => [
-    path,
-    (round) => withQuery(path, { cluster: group(round).cluster, name: group(round).name }),
+  const ofGroup = (path: string, range?: string): Target => [
+    withQuery(path, { range }),
+    (round) => withQuery(path, { cluster: group(round).cluster, name: group(round).name, range }),
   ];
 
   const reads = [
@@ -45,6 +45,9 @@ export async function targetsOf(server: Server): Promise<Targets> {
       ofGroup(`/groups/${part}`),
       of(topic)(`/topics/${part}?id={id}`),
     ]),
+    of(job)("/pipelines/{id}/heat?range=24h"),
+    ofGroup("/groups/heat", "24h"),
+    of(topic)("/topics/heat?id={id}&range=24h"),
     ...["/incidents/{id}", "/incidents/{id}/handling"].map(of(incident)),
     ...["/cost", "/cost?range=30d&by=team", "/cost/savings"].map(fixed),
     ...["/cost?pipeline={id}", "/cost/workings?row={id}", "/cost/savings?pipeline={id}"].map(of(job)),
