@@ -7,19 +7,26 @@ import { nameOf } from "@/components/ui/words";
 import { formatDuration } from "@/lib/model/format";
 import type { IncidentDetail } from "@/lib/queries/incidents";
 
-const DOTS = { began: "bg-critical", cleared: "bg-good", event: "bg-series-5" };
+const DOTS = {
+  critical: "bg-critical",
+  warning: "bg-warning",
+  notice: "bg-accent",
+  began: "bg-muted",
+  cleared: "bg-good",
+  event: "bg-series-5",
+};
 
 export function StoryCard({ incident }: { incident: IncidentDetail }): ReactNode {
   return (
     <Card title="Timeline" className="lg:col-span-2">
       <ol>
-        {incident.story.map(({ at, kind, title, text, pipeline }) => (
+        {incident.story.map(({ at, kind, severity, title, text, pipeline }) => (
           <li key={`${at} ${kind} ${title} ${pipeline} ${text}`} className="group flex gap-3">
             <span className="w-24 shrink-0 text-muted">
               <Time at={at} />
             </span>
             <span className="flex flex-col items-center">
-              <span className={clsx("mt-1.5 size-2 rounded-full", DOTS[kind])} />
+              <span className={clsx("mt-1.5 size-2 rounded-full", DOTS[severity ?? kind])} />
               <span className="-mb-1 mt-0.5 w-px flex-1 bg-line-strong group-last:hidden" />
             </span>
             <div className="wrap-anywhere pb-3 group-last:pb-0">

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { chartOf, stepOf } from "@/lib/history/chart";
+import type { Finding } from "@/lib/model/finding";
 import type { Incident } from "@/lib/model/incident";
 import { PIPELINE_METRICS, type PipelineMetric, type Sample } from "@/lib/model/series";
 import { ruleTitle } from "@/lib/rules";
@@ -92,6 +93,7 @@ export const incidentDetailSchema = incidentSchema.extend({
     z.object({
       at: z.iso.datetime(),
       kind: z.enum(["began", "cleared", "event"]),
+      severity: severitySchema.nullable().describe("Of the finding that began, as it last stood."),
       title: z.string(),
       text: z.string(),
       pipeline: text,
@@ -120,6 +122,8 @@ function detailOf(latest: Latest, incident: Incident): IncidentDetail {
     // The setting may have changed since a resolved incident, perhaps as its fix.
     return typeof checkpointing === "object" && incident.resolvedAtMs === undefined ? checkpointing.timeoutMs : null;
   };
+  const findingOf = (rule: string, pipeline: string | null, atMs: number): Finding | undefined =>
+    incident.findings.find((one) => one.rule === rule && (one.pipeline ?? null) === pipeline && one.sinceAtMs === atMs);
   return {
     ...incidentView(latest, incident),
     atFirstContact: incident.atFirstContact,
@@ -129,6 +133,7 @@ function detailOf(latest: Latest, incident: Incident): IncidentDetail {
       .map(({ atMs, kind, topic, text, pipeline = null }) => ({
         at: isoOf(atMs),
         kind,
+        severity: (kind === "began" && findingOf(topic, pipeline, atMs)?.severity) || null,
         title: kind === "event" ? topic : ruleTitle(topic),
         text,
         pipeline,

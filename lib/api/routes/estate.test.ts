@@ -88,7 +88,9 @@ describe.each(PROVIDERS)("on %s", (provider) => {
     expect(incidents.map(({ id }) => id)).toContain(finding.incident);
     const incident = await get("/incidents/{id}", { path: finding.incident });
     expect(incident.findings[0].rootCause).toBe(true);
-    expect(incident.story).toContainEqual(expect.objectContaining({ kind: "began", title: finding.title }));
+    expect(incident.story).toContainEqual(
+      expect.objectContaining({ kind: "began", title: finding.title, severity: finding.severity }),
+    );
     expect(incident.series[0].values.pendingRecords.at(-1)).toBeGreaterThan(50_000);
   });
 
