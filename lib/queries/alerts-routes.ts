@@ -34,6 +34,7 @@ export type RouteView = z.infer<typeof routeSchema>;
 
 export const routesSchema = z.object({
   routes: z.array(routeSchema),
+  next: z.null(),
   counts: countsSchema,
   heartbeat: z.object({ everyMs: z.number(), last: attemptSchema.omit({ durationMs: true }).nullable() }).nullable(),
 });
@@ -65,6 +66,7 @@ export async function listRoutes(store: Store, { alerts, site }: AlertSettings):
   const last = beat ? { at: isoOf(beat.atMs), ok: beat.ok, detail: beat.detail } : null;
   return {
     routes: await Promise.all(alerts.routes.map((route) => routeView(store, route, counts))),
+    next: null,
     counts: totals(counts),
     heartbeat: alerts.heartbeat ? { everyMs: alerts.heartbeat.every, last } : null,
   };
