@@ -122,8 +122,7 @@ export function applicationJob(
         inputs: [],
         stateful: usesRocksDb || undefined,
         recordsIn: counter && recordsRead(name, counted, counter),
-        // With nothing known to be read, any dropped record would be all of them.
-        lateRecordsDropped: counter && sumOf(counted, "dropped_records"),
+        lateRecordsDropped: sumOf(counted, "dropped_records"),
         busyShare: Float64Array.from(
           all.flatMap((instance) => readingsOf(instance, "process_ratio")),
           ({ value }) => value,

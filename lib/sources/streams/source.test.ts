@@ -91,7 +91,7 @@ test.each([
 
 test("with no counts by topic, what two sub-topologies read is unknown, and the gap says how to get it", async () => {
   const { compute, gaps } = await poll(processed(200) + dropped("0_0") + dropped("1_0"));
-  expect(compute[0].jobs[0].operators[0]).toMatchObject({ recordsIn: undefined, lateRecordsDropped: undefined });
+  expect(compute[0].jobs[0].operators[0]).toMatchObject({ recordsIn: undefined, lateRecordsDropped: 2 });
   expect(gaps[0].fix).toContain("stream-topic-metrics");
 });
 

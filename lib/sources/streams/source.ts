@@ -8,7 +8,7 @@ import { applicationIdOf, applicationJob, type ReadCounter, readCounterOf } from
 import { type InstanceReadings, readInstance } from "./readings";
 
 const NO_READ_COUNTER: Gap = {
-  figure: "records read and dropped",
+  figure: "records read, and so the share that is dropped",
   reason: "its metrics do not count records by topic",
   fix: "Use Kafka Streams 3.3 or later, and have the exporter's rules keep stream-topic-metrics with their topic label.",
 };
