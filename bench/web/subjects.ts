@@ -45,7 +45,6 @@ export async function targetsOf(server: Server): Promise<Targets> {
       ofGroup(`/groups/${part}`),
       of(topic)(`/topics/${part}?id={id}`),
     ]),
-    of(job)("/pipelines/{id}/heat?range=24h"),
     ofGroup("/groups/heat", "24h"),
     of(topic)("/topics/heat?id={id}&range=24h"),
     ...["/incidents/{id}", "/incidents/{id}/handling"].map(of(incident)),
