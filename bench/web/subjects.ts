@@ -1,5 +1,6 @@
 import { groupHref, incidentHref, pipelineHref, topicHref, withQuery } from "@/components/ui/links";
 import type { Server } from "@/e2e/support/servers";
+import { DAY_MS } from "@/lib/model/units";
 
 /** A name for the report, and a path that is about another subject in each round, so that no cache is flattered. */
 export type Target = [name: string, path: (round: number) => string];
@@ -30,10 +31,12 @@ export async function targetsOf(server: Server): Promise<Targets> {
       template,
       (round) => template.replace("{id}", encodeURIComponent(subject(round).id)),
     ];
-  const ofGroup = (path: string, range?: string): Target => [
-    withQuery(path, { range }),
-    (round) => withQuery(path, { cluster: group(round).cluster, name: group(round).name, range }),
+  const ofGroup = (path: string, from?: string): Target => [
+    from ? `${path} of a day` : path,
+    (round) => withQuery(path, { cluster: group(round).cluster, name: group(round).name, from }),
   ];
+  // A named range would begin when the filled store first saw the subject, which is minutes ago.
+  const from = new Date(Date.now() - DAY_MS).toISOString();
 
   const reads = [
     ...["/status", "/overview", "/findings", "/incidents", "/sources", "/map", "/search?q=orders"].map(fixed),
@@ -45,8 +48,8 @@ export async function targetsOf(server: Server): Promise<Targets> {
       ofGroup(`/groups/${part}`),
       of(topic)(`/topics/${part}?id={id}`),
     ]),
-    ofGroup("/groups/heat", "24h"),
-    of(topic)("/topics/heat?id={id}&range=24h"),
+    ofGroup("/groups/heat", from),
+    ["/topics/heat of a day", (round) => withQuery("/topics/heat", { id: topic(round).id, from })] satisfies Target,
     ...["/incidents/{id}", "/incidents/{id}/handling"].map(of(incident)),
     ...["/cost", "/cost?range=30d&by=team", "/cost/savings"].map(fixed),
     ...["/cost?pipeline={id}", "/cost/workings?row={id}", "/cost/savings?pipeline={id}"].map(of(job)),
