@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { Command } from "commander";
 import { expect, onTestFinished, test } from "vitest";
+import { scratchFolder } from "@/lab/folders";
 import { freePort } from "@/lab/ports";
 import { COMMANDS } from "./commands";
 import { run, writeConfig } from "./testing/command";
@@ -47,8 +48,14 @@ test.each([
   [["--interval", "10"], /--interval "10" has no unit/],
   [["--flink", "http://127.0.0.1:1", "--flink", "http://127.0.0.1:1"], /Two sources are called/],
   [["user", "add", "a b"], /A name starts with/],
-  [["token", "revoke", "gone"], /no token named gone/],
+  [["token", "revoke", "gone"], /There is no store in/],
 ])("%j is refused", async (args, words) => expectRefusal(await run(args), words));
+
+test("revoking a token that a store lacks is refused", async () => {
+  const store = ["--data-dir", scratchFolder("data")];
+  await run(["token", "create", "kept", ...store]);
+  expectRefusal(await run(["token", "revoke", "gone", ...store]), /no token named gone/);
+});
 
 test("a bad config file stops every command that reads one, with its line", async () => {
   const config = writeConfig({ kafka: [{ brokres: "a:1" }] });

@@ -87,7 +87,9 @@ test("with one of three brokers frozen or killed, the rest is read in time and m
 
   const fenced = await waitFor("the broker to be fenced", async () => {
     const polled = await pollUntil("the groups to move", (lags) => lags.every((lag) => lag === 20));
-    return polled.broker.leader[polled.topic("orders").firstSlot] === -1 && polled;
+    // A new coordinator can answer for our groups while it still loads other partitions of the offsets topic.
+    const loading = polled.report.errors.some(({ message }) => message.includes("still loading"));
+    return !loading && polled.broker.leader[polled.topic("orders").firstSlot] === -1 && polled;
   });
   expect(fenced.broker).toMatchObject({
     partial: true,
