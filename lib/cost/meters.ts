@@ -1,5 +1,6 @@
 import type { Estate } from "@/lib/model/estate";
 import type { Finding } from "@/lib/model/finding";
+import { groupBy } from "@/lib/model/group-by";
 import { HOUR_MS, WEEK_MS } from "@/lib/model/units";
 import { METER, type SetupChange, type Usage } from "@/lib/model/usage";
 import { brokerFlows } from "./broker-flows";
@@ -25,14 +26,6 @@ export interface MeterState {
 
 export function initialMeters(): MeterState {
   return { meteredAtMs: new Map(), closedAtMs: 0, hours: [], jobs: new Map() };
-}
-
-function advisedByPipeline(findings: Finding[]): Map<string | undefined, Finding[]> {
-  const advised = new Map<string | undefined, Finding[]>();
-  for (const finding of findings) {
-    if (finding.remedy) advised.set(finding.pipelineId, [...(advised.get(finding.pipelineId) ?? []), finding]);
-  }
-  return advised;
 }
 
 function movedChanges(before: MeterState["jobs"], after: MeterState["jobs"]): SetupChange[] | undefined {
@@ -78,7 +71,10 @@ export function meter(
   }
 
   const active = jobsByCluster(estate);
-  const advised = advisedByPipeline(findings);
+  const advised = groupBy(
+    findings.filter(({ remedy }) => remedy),
+    ({ pipelineId }) => pipelineId,
+  );
   for (const cluster of estate.compute.values()) {
     const span = cluster.error ? undefined : advance(`compute ${cluster.id}`, cluster.observedAtMs);
     if (!span) continue;

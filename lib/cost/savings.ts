@@ -1,3 +1,4 @@
+import { writerNames } from "@/lib/model/estate";
 import type { Finding, Remedy } from "@/lib/model/finding";
 import { formatBytes, formatDuration, formatList } from "@/lib/model/format";
 import { type OwnerRule, ownerOf } from "@/lib/model/owners";
@@ -95,8 +96,7 @@ function about(
 
 /** A pipeline's output that seems unread more often has a reader that we cannot see. */
 function doubtOf({ remedy, topicId = "" }: Finding, { estate }: Present): string | null {
-  const writers = remedy?.deleteTopic ? (estate.topics.get(topicId)?.writers ?? []) : [];
-  const names = writers.flatMap((id) => estate.pipelines.get(id)?.name ?? []);
+  const names = remedy?.deleteTopic ? writerNames(topicId, estate) : [];
   return names.length > 0 ? `It is the output of ${formatList(names)}, so first ask who reads it.` : null;
 }
 

@@ -1,5 +1,5 @@
 import type { Activity, Cadence, LagSummary, Pipeline } from "@/lib/model/estate";
-import { checkpointCycleMs } from "@/lib/model/job-figures";
+import { commitSpanMs } from "@/lib/model/job-figures";
 import type { Thresholds } from "@/lib/model/policy";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, WEEK_MS } from "@/lib/model/units";
 import { isActive } from "./identity";
@@ -17,9 +17,7 @@ const GAP_MEMORY = 0.9;
 /** The time that passes between commits when all is well. Lag of that age is no fault. */
 export function commitCycleMs({ job, activity, latest }: Pipeline): number {
   if (typeof job?.checkpointing !== "object") return activity.commitGapMs ?? 0;
-  // A commit holds the position from its checkpoint's start, and stands until the next one completes.
-  const durationMs = (latest?.checkpointSeconds ?? 0) * SECOND_MS;
-  return checkpointCycleMs(job.checkpointing, durationMs) + durationMs;
+  return commitSpanMs(job.checkpointing, (latest?.checkpointSeconds ?? 0) * SECOND_MS);
 }
 
 /** One poll of a pipeline's group. `elapsedMs` is the time since its commits were last read. */

@@ -1,12 +1,11 @@
 import { MINUTE_MS, SECOND_MS } from "@/lib/model/units";
+import type { Span } from "./hours";
 import { ROLLED, rollUp } from "./rollup";
 import { joinStretches, type Series, type Stretch, stretchOf } from "./series";
 
 export const CHART_POINTS = 500;
 
-export interface ChartRange {
-  fromMs: number;
-  toMs: number;
+export interface ChartRange extends Span {
   /** About how many points at most; 500 by default. */
   points?: number;
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/model/group-by";
 import { type EncodedBlock, encodeBlock, openBlock, seriesIn } from "./block";
 import { type Family, STAGES, shardOf } from "./layout";
 import { rollUp } from "./rollup";
@@ -16,11 +17,7 @@ export function packBlocks(
   subjects: Iterable<string>,
   seriesOf: (subject: string) => Series,
 ): BlockRow[] {
-  const shards = new Map<number, string[]>();
-  for (const subject of subjects) {
-    const shard = shardOf(subject, stage);
-    if (!shards.get(shard)?.push(subject)) shards.set(shard, [subject]);
-  }
+  const shards = groupBy(subjects, (subject) => shardOf(subject, stage));
   function* entries(names: string[]): Iterable<[string, Series]> {
     for (const name of names) yield [name, seriesOf(name)];
   }

@@ -250,3 +250,8 @@ export function emptyEstate(): Estate {
     events: [],
   };
 }
+
+/** The names of the pipelines that are known to write a topic. */
+export function writerNames(topicId: string, { topics, pipelines }: Estate): string[] {
+  return (topics.get(topicId)?.writers ?? []).flatMap((id) => pipelines.get(id)?.name ?? []);
+}

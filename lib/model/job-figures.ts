@@ -79,3 +79,11 @@ export function inProgress(job: JobSnapshot): Checkpoint | undefined {
 export function stateBytesOf(job: JobSnapshot): number | undefined {
   return lastCompleted(checkpointingOf(job)?.recent)?.stateBytes ?? job.stateBytes;
 }
+
+/** From one checkpoint's start to the next one's end: how old a commit gets, and how long a transaction stays open. */
+export function commitSpanMs(
+  checkpointing: Pick<Checkpointing, "intervalMs" | "minPauseMs">,
+  durationMs: number,
+): number {
+  return checkpointCycleMs(checkpointing, durationMs) + durationMs;
+}

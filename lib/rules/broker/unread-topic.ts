@@ -1,4 +1,5 @@
 import type { BrokerSnapshot } from "@/lib/model/broker";
+import { writerNames } from "@/lib/model/estate";
 import { formatBytes, formatList } from "@/lib/model/format";
 import { MINUTE_MS, WEEK_MS } from "@/lib/model/units";
 import { cannotTell, found, HEALTHY, type Rule } from "../rule";
@@ -32,7 +33,7 @@ export const unreadTopic: Rule = {
     const isNew = topic.firstSeenAtMs > firstSeenAtMs && observedAtMs - topic.firstSeenAtMs < 30 * MINUTE_MS;
     if (observedAtMs - writtenAtMs >= WEEK_MS || isNew) return HEALTHY;
     if (mayHideReaders(broker)) return isOpen(name) ? cannotTell("the positions of every consumer group") : HEALTHY;
-    const writers = formatList(topic.writers.flatMap((id) => estate.pipelines.get(id)?.name ?? []));
+    const writers = formatList(writerNames(topic.id, estate));
     return found({
       subject: name,
       severity: "notice",

@@ -1,7 +1,7 @@
 import type { Claim, Fix } from "@/lib/model/finding";
 import { formatCount, formatDuration } from "@/lib/model/format";
 import type { JobSnapshot } from "@/lib/model/job";
-import { checkpointCycleMs, checkpointingOf, lastCompleted } from "@/lib/model/job-figures";
+import { checkpointingOf, commitSpanMs, lastCompleted } from "@/lib/model/job-figures";
 import { HOUR_MS, MINUTE_MS } from "@/lib/model/units";
 import { cannotTell, found, HEALTHY } from "../rule";
 import { failuresSince, type JobPipeline, jobRule, needsMetrics } from "./job-rule";
@@ -75,7 +75,7 @@ export const transactionTimeout = jobRule(
     const { job, tracker } = pipeline;
     const checkpointing = checkpointingOf(job);
     const durationMs = lastCompleted(checkpointing?.recent)?.durationMs ?? 0;
-    const openMs = checkpointing ? checkpointCycleMs(checkpointing, durationMs) + durationMs : 0;
+    const openMs = checkpointing ? commitSpanMs(checkpointing, durationMs) : 0;
     const claims = [failedCommits(pipeline, openMs, nowMs), shortTimeout(pipeline, openMs)].filter(
       (claim) => claim !== undefined,
     );
